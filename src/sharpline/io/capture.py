@@ -1,0 +1,66 @@
+"""What `load` returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class PairedSamples:
+    """Complex samples `(real - zero) + j (imag - zero)`, converted only when sliced.
+
+    This lets an integer I/Q recording larger than memory stay in its file.
+    """
+
+    real: NDArray[Any]
+    imag: NDArray[Any]
+    zero: float = 0.0
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.real.shape
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.result_type(self.real.dtype, self.imag.dtype, np.complex64)
+
+    def __getitem__(self, key: Any) -> NDArray[Any]:
+        values = np.empty(self.real[key].shape, self.dtype)
+        values.real, values.imag = self.real[key], self.imag[key]
+        if self.zero:
+            values -= complex(self.zero, self.zero)
+        return values
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self[...], dtype)
+
+
+@dataclass(frozen=True, eq=False)
+class Capture:
+    """Samples from a file, with their timing. At most one of `fs` and `times` is set.
+
+    Attributes:
+        source: the samples as stored; slice it to read part of a long recording.
+        fs: sample rate in Hz, when it is known and sampling is even.
+        times: seconds, shape (samples,), when sampling is uneven.
+        channels: names along the first axis, when several columns or channels were read.
+        notes: what the reader assumed, in plain words.
+    """
+
+    source: NDArray[Any] | PairedSamples
+    fs: float | None = None
+    times: NDArray[np.float64] | None = None
+    channels: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def samples(self) -> NDArray[Any]:
+        """All samples: (samples,), (channels, samples) or a stored array's own shape. Gaps are masked."""
+        return np.asanyarray(self.source)

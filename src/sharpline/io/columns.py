@@ -1,0 +1,251 @@
+"""Turn the columns of a table into a capture: which one is time, which are the signal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sharpline.errors import InputError
+from sharpline.io import labels
+from sharpline.io.capture import Capture, PairedSamples
+from sharpline.io.options import TIME_UNITS, ReadOptions, listing, option
+from sharpline.io.timing import Timing, find_timing
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column; NaN marks a missing cell. `problem` is raised only if the column is used."""
+
+    number: int
+    values: NDArray[Any]
+    name: str = ""
+    unit: str = ""
+    aliases: tuple[str, ...] = ()
+    problem: str | None = None
+
+    def __str__(self) -> str:
+        return repr(self.name) if self.name else str(self.number)
+
+    def checked_values(self) -> NDArray[Any]:
+        if self.problem:
+            raise InputError(self.problem)
+        return self.values
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of one length. `blank_rows` are rows that may be either gaps or mere spacing."""
+
+    columns: Sequence[Column]
+    stated_rate: float | None = None
+    blank_rows: dict[int, int] = field(default_factory=dict)  # row -> line in the file
+
+
+def capture_from_table(table: Table, options: ReadOptions) -> Capture:
+    """Choose the time axis and the signals, and put the signals on their time grid."""
+    wanted = [] if options.column in (None, "all") else pick(table.columns, options.column)
+    axes = [column for column in table.columns if column not in wanted and _is_axis(column, table.columns)]
+    clock = _choose_clock(axes, table.columns, options)
+    signals = wanted or [column for column in table.columns if column not in axes and column is not clock]
+    if not signals:
+        raise InputError(f"there is a time or index column ({clock}) but no signal beside it")
+    signals = _paired(signals, options)
+    if len(signals) > 1 and options.column is None:
+        as_iq = f", or {option('iq')} if they are I and Q" if len(signals) == 2 else ""
+        raise InputError(
+            f"several columns could be the signal: {listing([str(column) for column in signals])}. "
+            f"Choose with {option('column')} by name, by number from 1, or 'all'{as_iq}"
+        )
+    values = np.stack([column.checked_values() for column in signals])
+    if clock is None:
+        values = _without_spacing_rows(values, table.blank_rows, options)
+    elif table.blank_rows:
+        clock = replace(clock, values=np.delete(clock.values, list(table.blank_rows)))
+        values = np.delete(values, list(table.blank_rows), axis=-1)
+    capture = with_clock(
+        mask_nan(values[0] if len(signals) == 1 else values), clock, table.stated_rate, options
+    )
+    names = tuple(column.name or str(column.number) for column in signals)
+    return replace(capture, channels=names if len(names) > 1 else ())
+
+
+def pick(columns: Sequence[Column], keys: Any) -> list[Column]:
+    """The columns named by a name, a number from 1, a list of those, or a comma-separated string."""
+    if not isinstance(keys, str | int | np.integer):
+        return [column for key in keys for column in pick(columns, key)]
+    key = labels.fold(str(keys))
+    by_name = [
+        c for c in columns if key and key in (labels.fold(c.name), labels.fold(labels.split_unit(c.name)[0]))
+    ]
+    by_alias = [c for c in columns if key in map(labels.fold, c.aliases)]
+    by_number = [c for c in columns if key == str(c.number)]
+    for found in (by_name, by_number, by_alias) if isinstance(keys, str) else (by_number,):
+        if len(found) == 1:
+            return found
+    if "," in key:
+        return pick(columns, str(keys).split(","))
+    known = listing(
+        [f"{column.number} {column.name!r}" if column.name else str(column.number) for column in columns]
+    )
+    raise InputError(f"no single column is called {keys!r}; the columns are {known}")
+
+
+def with_clock(
+    values: NDArray[Any], clock: Column | None, stated_rate: float | None, options: ReadOptions
+) -> Capture:
+    """A capture of `values` (..., rows), timed by a time or index column or else by the stated rate."""
+    if clock is None:
+        return Capture(values, stated_rate)
+    try:
+        timing = find_timing(np.asarray(clock.checked_values(), np.result_type(clock.values, 1.0)))
+    except InputError:
+        if options.fs is None:
+            raise
+        return Capture(values)
+    if timing.rate is None and options.fs is not None:
+        return Capture(
+            values, notes=("the uneven time stamps were ignored in favour of the given sample rate",)
+        )
+    values = _placed(values, timing)
+    if _is_index(clock) and options.time_column is None and options.time_unit is None:
+        if timing.rate is None:
+            raise InputError(
+                f"the index column {clock} jumps too far to fill its gaps; use {option('time_column')}"
+            )
+        return Capture(values, stated_rate and stated_rate * timing.rate)
+    seconds, notes = _seconds_per_stamp(clock, timing.rate, stated_rate, options)
+    if timing.rate is None:
+        assert timing.times is not None
+        return Capture(values, times=timing.times * seconds, notes=timing.notes + notes)
+    return Capture(values, float(f"{timing.rate / seconds:.15g}"), notes=timing.notes + notes)
+
+
+def mask_nan(values: NDArray[Any]) -> NDArray[Any]:
+    """`values` with NaN turned into masked zeros; a plain array if there is none."""
+    missing = np.isnan(values)
+    return np.ma.masked_array(np.where(missing, 0, values), missing) if missing.any() else values
+
+
+def rises(values: NDArray[Any]) -> bool:
+    """Whether the known values only ever rise, as time does and an oscillation does not."""
+    if np.iscomplexobj(values):
+        return False
+    known = values[np.isfinite(values)]
+    # A clock takes many values; a square wave with one edge does not.
+    return bool((known[1:] >= known[:-1]).all() and np.count_nonzero(known[1:] > known[:-1]) >= 3)
+
+
+def _is_axis(column: Column, columns: Sequence[Column]) -> bool:
+    if np.iscomplexobj(column.values):
+        return False
+    if labels.is_time_name(column.name) or labels.seconds_per(column.unit):
+        # "T" is also a temperature, and a timing error is a signal in seconds.
+        long_name = labels.is_time_name(column.name) and len(labels.split_unit(column.name)[0]) > 1
+        lone_clock = long_name and not any(rises(other.values) for other in columns if other is not column)
+        return lone_clock or column.problem is not None or rises(column.values) or rises(column.values[::-1])
+    if len(columns) == 1 or not rises(column.values):
+        return False
+    if column is columns[0] or labels.is_index_name(column.name):
+        return True
+    return _evenly_spaced(column.values)
+
+
+def _evenly_spaced(values: NDArray[Any]) -> bool:
+    steps = np.diff(values[np.isfinite(values)])
+    return bool(np.ptp(steps) <= 0.01 * steps.max())
+
+
+def _is_index(column: Column) -> bool:
+    if labels.is_time_name(column.name) or labels.seconds_per(column.unit):
+        return False
+    known = column.values[np.isfinite(column.values)]
+    whole = bool((known == np.rint(known)).all())
+    return whole and (labels.is_index_name(f"{column.name} {column.unit}") or np.diff(known).min() == 1)
+
+
+def _choose_clock(axes: Sequence[Column], columns: Sequence[Column], options: ReadOptions) -> Column | None:
+    if options.time_column is not None:
+        clock = pick(columns, options.time_column)[0]
+        if np.iscomplexobj(clock.values):
+            raise InputError(f"the time column {clock} holds complex numbers")
+        return clock
+    times = [column for column in axes if not _is_index(column)]
+    times = [column for column in times if column.problem is None and rises(column.values)] or times
+    times = [column for column in times if labels.is_time_name(column.name)] or times
+    if any(not np.array_equal(other.values, times[0].values, equal_nan=True) for other in times[1:]):
+        raise InputError(
+            f"several columns could be the time: {listing([str(column) for column in times])}. "
+            f"Choose with {option('time_column')}"
+        )
+    return next(iter(times or axes), None)
+
+
+def _paired(signals: Sequence[Column], options: ReadOptions) -> list[Column]:
+    """Join I and Q columns: by their names, or as neighbours when `iq` is set."""
+    pairs = labels.iq_pairs([column.name for column in signals])
+    if options.iq and not pairs and not any(np.iscomplexobj(column.values) for column in signals):
+        if len(signals) % 2:
+            raise InputError(
+                f"I/Q needs columns in pairs, but there are {listing([str(c) for c in signals])}"
+            )
+        pairs = {place: place + 1 for place in range(0, len(signals), 2)}
+    joined = []
+    for place, column in enumerate(signals):
+        if place in pairs:
+            other = signals[pairs[place]]
+            real, imag = (column, other) if options.iq_order == "iq" else (other, column)
+            if np.iscomplexobj(real.values) or np.iscomplexobj(imag.values):
+                raise InputError(f"the I and Q columns {column} and {other} already hold complex numbers")
+            name = ",".join(part.name or str(part.number) for part in (column, other))
+            values = PairedSamples(real.values, imag.values)[...]
+            joined.append(Column(column.number, values, name, problem=real.problem or imag.problem))
+        elif place not in pairs.values():
+            joined.append(column)
+    return joined
+
+
+def _without_spacing_rows(
+    values: NDArray[Any], blank_rows: dict[int, int], options: ReadOptions
+) -> NDArray[Any]:
+    if blank_rows and options.empty_rows is None:
+        raise InputError(
+            f"line {min(blank_rows.values())} is empty, and without a time column it could be a missing sample "
+            f"or mere spacing; say 'gap' or 'skip' with {option('empty_rows')}"
+        )
+    return (
+        np.delete(values, list(blank_rows), axis=-1)
+        if blank_rows and options.empty_rows == "skip"
+        else values
+    )
+
+
+def _placed(values: NDArray[Any], timing: Timing) -> NDArray[Any]:
+    """Rows in time order, with masked samples where the grid has no row."""
+    if not np.array_equal(timing.rows, np.arange(values.shape[-1])):
+        values = values[..., timing.rows]
+    if timing.slots[-1] + 1 == timing.slots.size:
+        return values
+    placed = np.ma.masked_array(np.zeros((*values.shape[:-1], timing.slots[-1] + 1), values.dtype), mask=True)
+    placed[..., timing.slots] = values
+    return placed
+
+
+def _seconds_per_stamp(
+    clock: Column, rate: float | None, stated_rate: float | None, options: ReadOptions
+) -> tuple[float, tuple[str, ...]]:
+    if options.time_unit:
+        return TIME_UNITS[options.time_unit], ()
+    if seconds := labels.seconds_per(clock.unit or labels.split_unit(clock.name)[0]):
+        return seconds, ()
+    if rate and (known_rate := options.fs or stated_rate):
+        return rate / known_rate, ()
+    if clock.unit:
+        raise InputError(
+            f"column {clock} looks like the time axis, but {clock.unit!r} is not a known unit of time; "
+            f"give {option('time_unit')} or {option('fs')}"
+        )
+    return 1.0, (
+        f"the time axis {clock} has no unit and was taken as seconds; {option('time_unit')} sets another",
+    )
