@@ -1,0 +1,130 @@
+"""Train a network for a time budget, resumably, and export it."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from tqdm import tqdm
+
+from sharpline.errors import InputError
+from sharpline.networks.card import Card
+from sharpline.nn import admm, checkpoint, frequency
+from sharpline.nn.direction_task import DirectionTask
+from sharpline.nn.export import export
+from sharpline.nn.frequency_task import FrequencyTask
+from sharpline.nn.optimiser import Muon
+from sharpline.nn.task import Task
+from sharpline.simulate import PAPER_POSITIONS
+
+NETWORKS = [*frequency.PRESETS, *admm.PRESETS, *(f"{name}-zero-phase" for name in admm.PRESETS)]
+CHECKPOINT_SECONDS = 20
+WARM_UP_STEPS = 50
+#: Streams spawned from the seed, which no plain integer seed of a test or a user can coincide with.
+TRAINING_STREAM, SCORING_STREAM = 1, 2
+
+
+def make_task(name: str, preset: str = "default", positions: ArrayLike | None = None) -> Task:
+    if name not in NETWORKS:
+        raise InputError(f"unknown network {name!r}; choose from {', '.join(NETWORKS)}")
+    if name not in frequency.PRESETS:
+        return DirectionTask(name, preset, PAPER_POSITIONS if positions is None else positions)
+    if positions is not None:
+        raise InputError(f"{name} is a frequency network and takes no array")
+    return FrequencyTask(name, preset)
+
+
+def train(
+    name: str,
+    output: str | Path,
+    *,
+    minutes: float = 10.0,
+    preset: str = "default",
+    positions: ArrayLike | None = None,
+    device: str = "cpu",
+    threads: int | None = None,
+    seed: int = 0,
+    progress: bool = True,
+) -> Card:
+    """Train the network `name` and write it, with its card, to the ONNX file `output`.
+
+    `positions` are a direction network's elements in wavelengths. State is kept in `output` + ".checkpoint":
+    the same call resumes from it, and `minutes` counts the time already spent.
+    """
+    if not minutes > 0:
+        raise InputError(f"the time budget must be positive, not {minutes} minutes")
+    if device != "cpu" and not (device.startswith("cuda") and torch.cuda.is_available()):
+        raise InputError(f"device {device!r} is not available to PyTorch here; use 'cpu'")
+    output = Path(output)
+    if not output.parent.is_dir():
+        raise InputError(f"the folder {output.parent} does not exist")
+    if threads:
+        torch.set_num_threads(threads)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        task = make_task(name, preset, positions)
+    task.network.to(device)
+    card = fit(task, 60 * minutes, seed, output.with_name(output.name + ".checkpoint"), progress)
+
+    rng = _stream(seed, SCORING_STREAM)
+    with torch.no_grad():
+        scores = {name: round(value, 3) for name, value in task.score(rng).items()}
+    command = f"sharpline train {name} --preset {preset} --minutes {minutes:g} --seed {seed}"
+    if positions is not None and card.geometry:
+        command += " --array " + ",".join(f"{2 * p:g}" for p in card.geometry.positions)
+    card = replace(card, training={**card.training, "scenes": task.scenes, "command": command}, scores=scores)
+    export(task.network, task.draw(3, rng)[0].cpu(), card, output)
+    return card
+
+
+def fit(task: Task, seconds: float, seed: int = 0, state_path: Path | None = None, progress: bool = False) -> Card:
+    """Optimise `task.network` until `seconds` are spent, the rate falling linearly to zero over the last 80%."""
+    network, card = task.network, task.card
+    optimisers = _optimisers(task)
+    peak_rates = [optimiser.param_groups[0]["lr"] for optimiser in optimisers]
+    if state_path and state_path.exists():
+        card = checkpoint.restore(state_path, card, network, optimisers)
+    step, spent = card.training.get("steps", 0), card.training.get("seconds", 0.0)
+    started, saved, average = time.monotonic() - spent, spent, None
+    network.train()
+    layout = "{l_bar}{bar}| {n:.0f}/{total:.0f} s{postfix}"
+    with tqdm(desc=card.name, total=seconds, initial=min(spent, seconds), bar_format=layout, disable=not progress) as bar:
+        while spent < seconds:
+            network.zero_grad()
+            loss = task.loss(task.draw(task.recipe.batch, _stream(seed, TRAINING_STREAM, step)))
+            loss.backward()
+            step += 1
+            if torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
+                for optimiser, peak in zip(optimisers, peak_rates, strict=True):
+                    optimiser.param_groups[0]["lr"] = peak * min(1, step / WARM_UP_STEPS, (1 - spent / seconds) / 0.8)
+                    optimiser.step()
+                average = loss.item() if average is None else 0.995 * average + 0.005 * loss.item()
+                bar.set_postfix_str(f"loss {average:.4f}, {step * task.recipe.batch:,} examples", refresh=False)
+            spent = time.monotonic() - started
+            bar.update(min(spent, seconds) - bar.n)
+            card = replace(card, training={"steps": step, "seconds": spent, "examples": step * task.recipe.batch})
+            if state_path and (spent - saved > min(CHECKPOINT_SECONDS, seconds / 20) or spent >= seconds):
+                checkpoint.save(state_path, card, network, optimisers)
+                saved = spent
+    network.eval()
+    return card
+
+
+def _optimisers(task: Task) -> list[torch.optim.Optimizer]:
+    def is_hidden_matrix(name: str, weight: torch.Tensor) -> bool:
+        is_matrix = name.endswith(("weight", "change")) and sum(size >= 8 for size in weight.shape) >= 2
+        return task.recipe.muon_rate is not None and is_matrix and "taps" not in name
+
+    named = list(task.network.named_parameters())
+    rest = [weight for name, weight in named if not is_hidden_matrix(name, weight)]
+    adam = torch.optim.AdamW(rest, task.recipe.adam_rate, betas=(0.9, 0.99), weight_decay=0, fused=True)
+    if task.recipe.muon_rate is None:
+        return [adam]
+    matrices = [weight for name, weight in named if is_hidden_matrix(name, weight)]
+    return [adam, Muon(matrices, task.recipe.muon_rate, weight_decay=0.02)]
+
+
+def _stream(seed: int, *key: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
