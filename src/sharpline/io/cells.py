@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -11,8 +12,8 @@ from sharpline.io.options import option
 _MISSING = {"", "nan", "-nan", "na", "n/a", "null", "none", "-", "--"}
 _SPREADSHEET_ERRORS = {"#n/a", "#value!", "#div/0!", "#num!", "#ref!", "#name?", "#null!"}
 _GROUPED = {
-    ".": re.compile(r"[+-]?[1-9]\d{0,2}([, '\xa0\u202f]\d{3})+(\.\d*)?"),
-    ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '\xa0\u202f]\d{3})+(,\d*)?"),
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}([, ']\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}([. ']\d{3})+(,\d*)?"),
 }
 _CLOCK = re.compile(r"(\d{1,4}):(\d\d):(\d\d([.,]\d+)?)")
 _ISO_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d")
@@ -27,7 +28,7 @@ def number(cell: str, decimal: str) -> float | complex | None:
     """The real or complex (`1+2j`, `1+2i`) value of a stripped cell; NaN if missing, None if text."""
     if is_missing(cell):
         return math.nan
-    text = cell.replace("\N{MINUS SIGN}", "-")
+    text = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
     if _GROUPED[decimal].fullmatch(text):
         text = re.sub(rf"[^\d+\-{decimal}]", "", text)
     if "_" in text or (decimal == "," and "." in text):

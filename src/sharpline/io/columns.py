@@ -211,8 +211,8 @@ def _without_spacing_rows(
 ) -> NDArray[Any]:
     if blank_rows and options.empty_rows is None:
         raise InputError(
-            f"line {min(blank_rows.values())} is empty, and without a time column it could be a missing sample "
-            f"or mere spacing; say 'gap' or 'skip' with {option('empty_rows')}"
+            f"line {min(blank_rows.values())} is empty, and without a time column it could be a missing "
+            f"sample or mere spacing; say 'gap' or 'skip' with {option('empty_rows')}"
         )
     return (
         np.delete(values, list(blank_rows), axis=-1)

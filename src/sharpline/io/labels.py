@@ -79,7 +79,7 @@ def stated_rate(label: str, value: float, unit: str = "") -> float | None:
         rate = value * _PREFIXES[match[1]]
     elif _STEP_NAME.fullmatch(name) and (seconds := seconds_per(unit or "s")):
         rate = float(f"{1 / value / seconds:.15g}")
-    return rate if 0 < rate < math.inf else None
+    return rate if 1e-30 < rate < 1e30 else None
 
 
 def first_stated_rate(settings: Iterable[tuple[str, float, str]]) -> float | None:

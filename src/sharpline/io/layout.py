@@ -151,7 +151,7 @@ def _find_start(lines: Sequence[str], separator: str, columns: Sequence[int]) ->
 
     def is_data(line: int) -> bool:
         row = cells(line)
-        marked_missing = any(row) and all(map(is_missing, row))
+        marked_missing = any(cell.strip("-") for cell in row) and all(map(is_missing, row))  # "-" is a unit
         # A spoiled number under the heading must be reported, not skipped as one more title.
         spoiled = any(re.search(r"(?<![^\W\d])\d", cell) for cell in row if _is_text(cell))
         return marked_missing or (spoiled and any(map(is_value, row)) and is_heading(line - 1))
