@@ -8,6 +8,8 @@ from pathlib import Path
 
 from sharpline.errors import InputError
 
+_unfinished: set[Path] = set()
+
 
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
@@ -25,8 +27,16 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     if not target.parent.is_dir():
         raise InputError(f"cannot write {path}: the folder {target.parent} does not exist")
     temporary = target.with_name(f".{target.stem}-{secrets.token_hex(4)}{Path(path).suffix}")
+    _unfinished.add(temporary)
     try:
         yield temporary
         os.replace(temporary, target)
     finally:
+        temporary.unlink(missing_ok=True)
+        _unfinished.discard(temporary)
+
+
+def discard_unfinished() -> None:
+    """Remove the temporary files being written, for a process about to exit without unwinding."""
+    for temporary in _unfinished.copy():
         temporary.unlink(missing_ok=True)
