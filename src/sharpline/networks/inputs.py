@@ -6,8 +6,6 @@ from numpy.typing import NDArray
 
 #: Cells of a tapered network's frequency axis per FFT bin.
 CELLS_PER_BIN = 2
-#: Width `w` of a line's bump `exp(-(d / w)^2)`, in FFT bins.
-BUMP_WIDTH_BINS = 0.12
 
 
 def as_parts(z: NDArray) -> NDArray[np.float32]:

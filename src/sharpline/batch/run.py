@@ -1,0 +1,170 @@
+"""What both fronts do once units are out of the way: check the request, scale the data, call the method."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sharpline import limits
+from sharpline.batch.signals import Signals
+from sharpline.batch.snapshots import compress, covariance_rows
+from sharpline.batch.workers import map_pieces
+from sharpline.checks import real_number, whole_number
+from sharpline.core.problem import Components, Problem
+from sharpline.core.sampling import Sampling
+from sharpline.errors import InputError
+from sharpline.methods.base import Method
+
+
+def pose(
+    sampling: Sampling, snapshots: int, count: Any, max_count: Any, false_alarm: Any, device: str
+) -> Problem:
+    """Check the caller's options."""
+    if count is not None:
+        count = whole_number("count", count, 0)
+    if max_count is not None:
+        max_count = whole_number("max_count", max_count, max(count or 0, 1))
+    limits.require("components", max(count or 0, max_count or 0), limits.LINES)
+    if not 0 < real_number("false_alarm", false_alarm) < 1:
+        raise InputError(f"false_alarm is a probability between 0 and 1, not {false_alarm}")
+    if device not in ("cpu", "cuda"):
+        raise InputError(f"device must be 'cpu' or 'cuda', not {device!r}")
+    return Problem(sampling, snapshots, count, max_count, float(false_alarm), device)
+
+
+def estimate(signals: Signals, problem: Problem, method: Method, workers: int | None) -> Components:
+    """Components of every signal, (signals, width), ascending by location and in the data's own scale."""
+    parts = list(map_pieces(partial(_estimate_piece, problem, method), signals, workers))
+    found = Components.concatenate(parts)
+    return found.widened(problem.max_count or problem.count or found.location.shape[1])
+
+
+def spectrum(
+    signals: Signals, problem: Problem, method: Method, grid: NDArray, workers: int | None
+) -> NDArray:
+    """Values shaped (*batch, len(grid))."""
+    limits.require("spectrum values", len(signals) * len(grid), limits.SPECTRUM_VALUES)
+    values, done = np.empty((len(signals), len(grid))), 0
+    job = partial(_spectrum_piece, problem, method, grid)
+    for piece in map_pieces(job, signals, workers, piece_limit=max(1, 2**18 // len(grid))):
+        values[done : done + len(piece)] = piece
+        done += len(piece)
+    return values.reshape(*signals.batch_shape, len(grid))
+
+
+def shared_fields(found: Components, signals: Signals, problem: Problem, **own: NDArray) -> dict[str, Any]:
+    """The fields that `Lines` and `Sources` have in common, and their `own`, shaped as the caller's batch."""
+    coefficients = found.coefficients
+    if problem.snapshots == 1 and not signals.covariance:
+        amplitude = np.abs(coefficients[..., 0])
+    else:
+        amplitude = np.hypot.reduce(np.abs(coefficients), axis=-1) / problem.snapshots**0.5
+    if signals.covariance:  # it has no phases
+        coefficients = np.full((*amplitude.shape, 1), complex(np.nan))
+    has_snapshot_axis = len(signals.axes) == 2 and not signals.covariance
+    fields = {
+        "amplitude": amplitude,
+        "phase": np.angle(coefficients[..., 0]),
+        "probability": found.probability,
+        "coefficients": coefficients if has_snapshot_axis else coefficients[..., 0],
+        "count": (found.location == found.location).sum(axis=1),
+        "noise_power": found.noise_power,
+        "residual_fraction": found.residual_fraction,
+        **own,
+    }
+    if signals.batch_shape:
+        return {name: value.reshape(signals.batch_shape + value.shape[1:]) for name, value in fields.items()}
+    # One signal has no padding, except where a method fell short of the count asked for.
+    width = problem.count or fields["count"][0]
+    return {name: value.item() if value.ndim == 1 else value[0, :width] for name, value in fields.items()}
+
+
+def _estimate_piece(problem: Problem, method: Method, signals: Signals, start: int, stop: int) -> Components:
+    parts, members = [], []
+    for group, rows, mixing, scale, posed in _prepared(problem, method, signals, start, stop):
+        found = method.estimate(rows, posed)
+        coefficients = found.coefficients if mixing is None else found.coefficients @ mixing.swapaxes(1, 2)
+        found = found._replace(
+            coefficients=coefficients * scale[:, None, None],
+            noise_power=found.noise_power * scale * scale,
+            offset=found.offset * scale,
+        )
+        parts.append(_tidy(found, problem.count if problem.count is not None else problem.max_count))
+        members.append(group)
+    if len(parts) == 1:
+        return parts[0]
+    order = np.argsort(np.concatenate(members))
+    return Components(*(field[order] for field in Components.concatenate(parts)))
+
+
+def _spectrum_piece(
+    problem: Problem, method: Method, grid: NDArray, signals: Signals, start: int, stop: int
+) -> NDArray[np.float64]:
+    values = np.empty((stop - start, len(grid)))
+    for group, rows, _, scale, posed in _prepared(problem, method, signals, start, stop):
+        part = method.spectrum(rows, posed, grid)
+        if method.kind == "power":
+            part = part * (scale * scale)[:, None]
+        if len(part) == len(values):
+            return part
+        values[group] = part
+    return values
+
+
+def _prepared(
+    problem: Problem, method: Method, signals: Signals, start: int, stop: int
+) -> Iterator[tuple[Any, NDArray, NDArray | None, NDArray, Problem]]:
+    """For each set of signals with the same gaps: their indices, rows, snapshot mixing, scale and problem."""
+    data, missing = signals.read(start, stop)
+    if signals.covariance:
+        data = covariance_rows(data, problem.snapshots)
+    scale = np.ones(len(data))
+    if method.scale_free:
+        parts = data.reshape(len(data), -1).view(float)
+        scale = np.maximum(parts.max(axis=1), -parts.min(axis=1))
+        parts /= np.where(scale > 0, scale, 1)[:, None]
+    for group, rows, posed in (
+        [(slice(None), data, problem)] if missing is None else _by_gaps(data, missing, problem)
+    ):
+        _require_fit(method, posed)
+        rows, mixing = compress(rows) if signals.rows > 1 and not signals.covariance else (rows, None)
+        yield group, rows, mixing, scale[group], posed
+
+
+def _by_gaps(
+    data: NDArray, missing: NDArray, problem: Problem
+) -> Iterator[tuple[list[int], NDArray, Problem]]:
+    groups: dict[bytes, list[int]] = {}
+    for index, gaps in enumerate(missing):
+        groups.setdefault(gaps.tobytes(), []).append(index)
+    for group in groups.values():
+        kept = ~missing[group[0]]
+        yield (
+            group,
+            data[group].compress(kept, axis=2),
+            replace(problem, sampling=problem.sampling.subset(kept)),
+        )
+
+
+def _require_fit(method: Method, problem: Problem) -> None:
+    sampling = problem.sampling
+    unit = "elements" if sampling.is_array else "samples"
+    if sampling.identifiable(problem.snapshots) < max(problem.count or 0, 1):
+        wanted = f"{problem.count} components" if (problem.count or 0) > 1 else "a component"
+        raise InputError(f"{len(sampling)} usable {unit} are too few to find {wanted}")
+    if reason := method.refusal(problem):
+        raise InputError(f"method {method.name!r} {reason}")
+    if problem.device != "cpu" and not method.runs_on_gpu:
+        raise InputError(f"method {method.name!r} runs on the CPU only; device='cuda' is for the networks")
+
+
+def _tidy(found: Components, most: int | None) -> Components:
+    """Keep the `most` strongest components, sort them by location and drop columns that are all padding."""
+    if most is not None and found.location.shape[1] > most:
+        power = np.sum(np.abs(found.coefficients) ** 2, axis=-1)
+        found = found.take(np.argsort(-power, axis=1, kind="stable")[:, :most])
+    width = (found.location == found.location).sum(axis=1).max()
+    return found.take(found.location.argsort(axis=1)[:, :width])

@@ -1,0 +1,56 @@
+"""How kernels are compiled: serial and without the GIL, so that a plain thread pool can run them."""
+
+import contextlib
+import functools
+import hashlib
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import event
+
+#: Sums may be reordered, which lets them be vectorised; NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
+
+
+def inner(function: Callable) -> Any:
+    """A function that only kernels call. It may not allocate, which spares it all reference counting."""
+    return numba.njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
+def kernel(function: Callable) -> Any:
+    """A function that Python calls: compiled on first use, and cached on disk where that is possible."""
+    # Numba's cache misses edits to callees in other files, so its key takes in the whole folder.
+    function.__qualname__ += "_" + _folder_digest(Path(function.__code__.co_filename).parent)
+    compiled = numba.njit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+    with contextlib.suppress(RuntimeError):  # no writable folder: compile in each process
+        compiled.enable_caching()
+    return compiled
+
+
+@functools.cache
+def _folder_digest(folder: Path) -> str:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(folder.glob("*.py")))).hexdigest()[
+        :10
+    ]
+
+
+class _Announcer(event.Listener):
+    """Explains the pause, once, when one of our kernels is not in the cache."""
+
+    told = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.told and event.data["dispatcher"].py_func.__module__.startswith("sharpline."):
+            self.told = True
+            logging.getLogger("sharpline").warning(
+                "sharpline: compiling for this machine (first run only) ..."
+            )
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,17 @@
+"""The largest inputs that sharpline accepts. Anything past them is refused before work begins."""
+
+from sharpline.errors import InputError
+
+SAMPLES = 2**25  #: per signal
+ELEMENTS = 4096
+SNAPSHOT_VALUES = 2**26  #: snapshots times elements, per scene
+JOINT_COMPONENTS = 32  #: fitted together: in a short record, an array or one cluster of a long record
+LINES = 1024  #: in a long record
+GRID = 2**24  #: points of one spectrum
+SPECTRUM_VALUES = 2**30  #: points of all spectra of one call
+SEARCH_BINS = 2**20  #: resolution cells to search, unless the samples are evenly spaced
+
+
+def require(what: str, value: float, limit: int) -> None:
+    if value > limit:
+        raise InputError(f"too many {what}: {value:,.0f}, where the limit is {limit:,}")

@@ -1,0 +1,1 @@
+"""The estimators, one file per family. `registry` lists them by name."""

@@ -1,0 +1,57 @@
+"""The one table of method names."""
+
+import os
+from importlib import import_module
+from typing import NamedTuple
+
+from sharpline.errors import InputError
+from sharpline.methods.base import Method
+
+
+class Entry(NamedTuple):
+    factory: str  #: "module:callable" under `sharpline.methods`, imported on first use
+    frequencies: bool
+    directions: bool
+    summary: str
+    arguments: tuple = ()
+
+
+def _network(name: str, directions: bool, summary: str) -> Entry:
+    return Entry("networks:shipped", not directions, directions, summary, (name,))
+
+
+METHODS: dict[str, Entry] = {
+    "auto": Entry("likelihood:Bayes", True, True, "the default, which is bayes"),
+    "bayes": Entry("likelihood:Bayes", True, True, "posterior over count and locations; any sampling"),
+    "ml": Entry("likelihood:MaximumLikelihood", True, True, "likelihood fit; any sampling; the fastest"),
+    "swinfreq": _network("swinfreq", False, "Swin transformer; 16 to 512 evenly spaced samples"),
+    "cvswinfreq": _network("cvswinfreq", False, "complex-valued Swin transformer; likewise"),
+    "cresfreq": _network("cresfreq", False, "residual convolutional network; likewise"),
+    "ldnadmm": _network("ldnadmm", True, "unfolded ADMM with a denoiser; one snapshot of the paper's array"),
+    "admmnet": _network("admmnet", True, "the same without the denoiser"),
+    "ldnadmm-zero-phase": _network(
+        "ldnadmm-zero-phase", True, "assumes unit targets of phase 0, as the paper"
+    ),
+    "admmnet-zero-phase": _network("admmnet-zero-phase", True, "the same without the denoiser"),
+}
+
+MethodLike = str | os.PathLike[str] | Method
+
+
+def resolve(method: MethodLike, directions: bool) -> Method:
+    """The method for a name, a configured method or the path of a trained model."""
+    if isinstance(method, Method):
+        return method
+    entry = METHODS.get(method.lower()) if isinstance(method, str) else None
+    if entry is None:
+        if isinstance(method, str | os.PathLike) and os.path.isfile(method):
+            entry = Entry("networks:from_file", True, True, "", (method,))
+        else:
+            known = [name for name, e in METHODS.items() if (e.directions if directions else e.frequencies)]
+            raise InputError(
+                f"unknown method {str(method)!r}: it is not a model file, nor one of {', '.join(known)}"
+            )
+    if not (entry.directions if directions else entry.frequencies):
+        raise InputError(f"method {method!r} estimates {'frequencies' if directions else 'directions'} only")
+    module, factory = entry.factory.split(":")
+    return getattr(import_module(f"sharpline.methods.{module}"), factory)(*entry.arguments)
