@@ -167,6 +167,13 @@ def test_complex_values(read, header, style):
     np.testing.assert_array_equal(capture.samples, X + 1j * X[::-1])
 
 
+def test_a_rising_in_phase_part_is_not_an_axis(read):
+    z = np.round(np.exp(1j * (4 + 0.1 * np.arange(12))), 4)
+    rows = [f"{value.real},{value.imag}" for value in z]
+    np.testing.assert_array_equal(read(lines("re,im", rows)).samples, z)
+    np.testing.assert_array_equal(read(lines("", rows), iq=True).samples, z)
+
+
 def test_several_columns_are_listed_and_can_be_chosen(read):
     text = lines(
         "Channel,CH 1,CH 2\nTime (s),Voltage (V),Voltage (V)",

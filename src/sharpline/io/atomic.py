@@ -1,7 +1,6 @@
 """Write a file so that it appears whole or not at all."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,7 +25,7 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     target = target.resolve()  # write through a symbolic link
     if not target.parent.is_dir():
         raise InputError(f"cannot write {path}: the folder {target.parent} does not exist")
-    temporary = target.with_name(f".{target.stem}-{secrets.token_hex(4)}{Path(path).suffix}")
+    temporary = target.with_name(f".{target.stem}-{os.urandom(4).hex()}{Path(path).suffix}")
     _unfinished.add(temporary)
     try:
         yield temporary

@@ -46,7 +46,10 @@ class Table:
 def capture_from_table(table: Table, options: ReadOptions) -> Capture:
     """Choose the time axis and the signals, and put the signals on their time grid."""
     wanted = [] if options.column in (None, "all") else pick(table.columns, options.column)
-    axes = [column for column in table.columns if column not in wanted and _is_axis(column, table.columns)]
+    known_signals = wanted + _iq_columns(table.columns, options)
+    axes = [
+        column for column in table.columns if column not in known_signals and _is_axis(column, table.columns)
+    ]
     clock = _choose_clock(axes, table.columns, options)
     signals = wanted or [column for column in table.columns if column not in axes and column is not clock]
     if not signals:
@@ -137,6 +140,14 @@ def rises(values: NDArray[Any]) -> bool:
     return bool((known[1:] >= known[:-1]).all() and np.count_nonzero(known[1:] > known[:-1]) >= 3)
 
 
+def _iq_columns(columns: Sequence[Column], options: ReadOptions) -> list[Column]:
+    """Columns known to be I or Q, which may rise steadily, as across an array near broadside."""
+    if options.iq and len(columns) == 2:
+        return list(columns)
+    pairs = labels.iq_pairs([column.name for column in columns])
+    return [columns[place] for pair in pairs.items() for place in pair]
+
+
 def _is_axis(column: Column, columns: Sequence[Column]) -> bool:
     if np.iscomplexobj(column.values):
         return False
@@ -147,7 +158,8 @@ def _is_axis(column: Column, columns: Sequence[Column]) -> bool:
         return lone_clock or column.problem is not None or rises(column.values) or rises(column.values[::-1])
     if len(columns) == 1 or not rises(column.values):
         return False
-    if column is columns[0] or labels.is_index_name(column.name):
+    # A few values of a signal may rise by chance.
+    if labels.is_index_name(column.name) or (column is columns[0] and column.values.size >= 10):
         return True
     return _evenly_spaced(column.values)
 

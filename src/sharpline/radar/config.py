@@ -151,7 +151,9 @@ class RadarConfig:
         if values is None and name.endswith("height"):
             return
         usable = isinstance(values, list | tuple | np.ndarray | range) and 0 < len(values) <= 256
-        if not usable or not all(isinstance(v, int | float | np.number) and abs(v) < 1e6 for v in values):
+        if not usable or not all(
+            isinstance(v, int | float | np.integer | np.floating) and -1e6 < v < 1e6 for v in values
+        ):
             raise InputError(f"{name} must be a list of 1 to 256 positions, got {values!r}")
         if len(values) != len(getattr(self, name[:2])):
             raise InputError(f"{name} must have one entry for each of {name[:2]}")

@@ -1,7 +1,6 @@
 """Cut a capture into frames shaped (loops, virtual elements, samples)."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,22 +27,20 @@ class Frames:
     def __len__(self) -> int:
         return self.source.shape[0] // self.rows
 
-    def __iter__(self) -> Iterator[NDArray[Any]]:
-        for index in range(len(self)):
-            frame = np.asarray(self.source[index * self.rows : (index + 1) * self.rows]).reshape(self.shape)
-            if not np.isfinite(frame).all():
-                raise InputError(f"frame {index} holds NaN or infinite samples")
-            yield frame
+    def __getitem__(self, index: int) -> NDArray[Any]:
+        frame = np.asarray(self.source[index * self.rows : (index + 1) * self.rows]).reshape(self.shape)
+        if not np.isfinite(frame).all():
+            raise InputError(f"frame {index} holds NaN or infinite samples")
+        return frame
 
 
-def open_frames(data: RadarData, config: RadarConfig, **choices: Any) -> Frames:
+def open_frames(data: RadarData, config: RadarConfig) -> Frames:
     """The frames of a file or an array.
 
     The shape is ([frames,] loops, tx * rx, samples) or ([frames,] chirps, rx, samples).
-    A .bin file is a DCA1000 capture laid out as `config` says. `choices` are keywords of `load`.
     """
     if isinstance(data, str | os.PathLike):
-        data = _load(data, config, choices)
+        data = load_radar(data, config)
     source = data.source if isinstance(data, Capture) else np.asanyarray(data)
     transmitters, receivers = len(config.tx), len(config.rx)
     elements = transmitters * receivers
@@ -70,7 +67,8 @@ def open_frames(data: RadarData, config: RadarConfig, **choices: Any) -> Frames:
     return Frames(source, 1 if source.ndim == 4 else loops * rows_per_loop, (loops, elements, samples))
 
 
-def _load(path: str | os.PathLike[str], config: RadarConfig, choices: dict[str, Any]) -> Capture:
+def load_radar(path: str | os.PathLike[str], config: RadarConfig, **choices: Any) -> Capture:
+    """`load`, except that a .bin file is a DCA1000 capture laid out as `config` says."""
     if (choices.get("format") or ("dca1000" if Path(path).suffix.lower() == ".bin" else None)) != "dca1000":
         return load(path, **choices)
     if config.samples is None or config.loops is None:

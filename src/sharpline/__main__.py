@@ -1,0 +1,7 @@
+"""`python -m sharpline`."""
+
+import sys
+
+from sharpline.cli import main
+
+sys.exit(main())

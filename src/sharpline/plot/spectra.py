@@ -1,0 +1,95 @@
+"""Spectra as curves and, for many signals, as images."""
+
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from sharpline.imaging import RangeProfiles
+from sharpline.plot.style import ESTIMATE, ORDINARY, decibels
+from sharpline.resolution import Limits
+from sharpline.results import SpatialSpectrum, Spectrum
+
+_IMAGE_RANGE_DB = 35
+_CURVE_RANGE_DB = 80
+_IMAGE_COLUMNS = 700
+_LEVELS = {"power": "power (dB)", "pseudo": "pseudo-spectrum (dB)", "lines": "line strength"}
+
+
+class Curves(NamedTuple):
+    grid: NDArray[np.float64]
+    label: str
+    values: NDArray[np.float64]  # (signals, grid)
+    kind: str
+    method: str
+
+    @classmethod
+    def of(cls, spectrum: Spectrum | SpatialSpectrum) -> "Curves":
+        if isinstance(spectrum, Spectrum):
+            grid, label = spectrum.frequency, f"frequency ({spectrum.unit})"
+        else:
+            grid, label = spectrum.angle_deg, "angle (deg)"
+        return cls(grid, label, spectrum.values.reshape(-1, len(grid)), spectrum.kind, spectrum.method)
+
+    @property
+    def levels(self) -> NDArray[np.float64]:
+        return self.values if self.kind == "lines" else decibels(self.values)
+
+
+def draw_spectrum(
+    figure: Figure, spectrum: Spectrum | SpatialSpectrum, over: Spectrum | SpatialSpectrum | None = None
+) -> None:
+    _panels(figure, [Curves.of(each) for each in (over, spectrum) if each is not None], "signal")
+
+
+def draw_profiles(figure: Figure, profiles: RangeProfiles) -> None:
+    label = f"range ({profiles.unit})"
+    sharp = Curves(profiles.range, label, profiles.values, profiles.kind, profiles.method)
+    _panels(figure, [Curves(profiles.range, label, profiles.fft, "power", "FFT"), sharp], "pulse")
+
+
+def draw_limits(figure: Figure, limits: Limits) -> None:
+    axes = figure.subplots()
+    axes.plot(limits.offset, limits.pattern_db, color=ORDINARY, label="beam pattern")
+    if np.isfinite(limits.separation):
+        pair = np.array([-0.5, 0.5]) * limits.separation
+        label = f"closest pair that {limits.method} resolves at {limits.snr_db:g} dB"
+        axes.vlines(pair, -40, 0, color=ESTIMATE, linewidth=1, label=label)
+    reach = min(limits.offset[-1], 20 * limits.beamwidth)
+    axes.set(xlabel=f"offset ({limits.unit})", ylabel="power (dB)", xlim=(-reach, reach), ylim=(-40, 2))
+    axes.grid()
+    figure.legend(loc="outside lower center", ncols=2)
+
+
+def _panels(figure: Figure, panels: list[Curves], row_label: str) -> None:
+    if len(panels[0].values) == 1:
+        stacked = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
+        for axes, curves in zip(stacked, panels, strict=True):
+            levels = curves.levels[0]
+            axes.plot(curves.grid, levels, color=ESTIMATE if curves is panels[-1] else ORDINARY, linewidth=1)
+            axes.set(ylabel=_LEVELS[curves.kind], title=curves.method, xlim=curves.grid[[0, -1]])
+            axes.set_ylim(bottom=max(levels.min(), levels.max() - _CURVE_RANGE_DB))
+            axes.grid()
+        stacked[-1].set_xlabel(panels[-1].label)
+        return
+    figure.set_size_inches(5.5 * len(panels), 5.5)
+    beside = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
+    for axes, curves in zip(beside, panels, strict=True):
+        _image(figure, axes, curves)
+    beside[0].set_ylabel(row_label)
+
+
+def _image(figure: Figure, axes: Axes, curves: Curves) -> None:
+    # Shrink by maxima, since averaging down to screen pixels would dim the narrowest peaks most.
+    starts = np.arange(0, len(curves.grid), -(-len(curves.grid) // _IMAGE_COLUMNS))
+    levels = np.maximum.reduceat(curves.levels, starts, axis=1)
+    if curves.kind == "pseudo":
+        levels -= levels.max(axis=1, keepdims=True)
+    low, high = (0, 1) if curves.kind == "lines" else (levels.max() - _IMAGE_RANGE_DB, levels.max())
+    extent = (curves.grid[0], curves.grid[-1], -0.5, len(levels) - 0.5)
+    image = axes.imshow(levels, extent=extent, origin="lower", aspect="auto", vmin=low, vmax=high)
+    axes.set(xlabel=curves.label, title=curves.method)
+    axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    figure.colorbar(image, ax=axes, label=_LEVELS[curves.kind])
