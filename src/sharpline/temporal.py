@@ -9,13 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from sharpline import checks, limits
 from sharpline.batch import run
 from sharpline.batch.signals import Signals
-from sharpline.core.sampling import Interval, Sampling, lattice_step
+from sharpline.core.sampling import DRIFT_CYCLES, Interval, Sampling, lattice_step
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike, resolve
 from sharpline.results import Lines, Spectrum
-
-#: In real input, anything slower than this many cycles per record is drift: it is fitted but not reported.
-DRIFT_CYCLES = 0.3
 
 
 def estimate_frequencies(

@@ -17,7 +17,13 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "con
 
 def inner(function: Callable) -> Any:
     """A function that only kernels call. It may not allocate, which spares it all reference counting."""
-    return numba.njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    compiled = numba.njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    # Numba would compile it again for each different constant that it is called with.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda args, keywords: template(
+        [*map(numba.types.unliteral, args)], keywords
+    )
+    return compiled
 
 
 def kernel(function: Callable) -> Any:

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Interval = tuple[float, float]
 #: Width `w` of a line's bump `exp(-(d / w)^2)` in a "lines" spectrum, in FFT bins.
 BUMP_WIDTH_BINS = 0.12
+#: In real input, anything slower than this many cycles per record is drift: it is fitted but not reported.
+DRIFT_CYCLES = 0.3
 
 
 @dataclass(frozen=True, eq=False)

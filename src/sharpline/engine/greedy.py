@@ -1,0 +1,188 @@
+"""The likelihood fit: add the most promising component, refine them all, and keep those that noise cannot explain."""
+
+import math
+
+from sharpline.core.jit import inner
+from sharpline.engine.artefacts import is_artefact
+from sharpline.engine.edits import BEST, REMOVAL, TRIAL, append, in_band, remove, restore, save
+from sharpline.engine.linear import evaluate, measure_gains, noise
+from sharpline.engine.refine import FINE, ROUGH, refine
+from sharpline.engine.search import ANYWHERE, INSIDE, OUTSIDE, find_peaks, nearest, periodogram
+from sharpline.engine.significance import log_chance
+from sharpline.engine.state import PEAKS, State
+
+#: While strong components are missing they pass for noise, so the search goes on through any this unusual.
+LOG_PROMISING = math.log(0.3)
+
+
+@inner
+def _try_peak(s: State, n: int, confined: bool, least_gain: float) -> float:
+    """Add a component at peak `n` and refine; return the log chance of its gain under noise."""
+    settings, work = s.settings, s.work
+    before = work.rss
+    append(settings, work, work.peak[n], confined)
+    refine(s, ROUGH, before - least_gain)
+    newest = work.count - 1
+    return log_chance(settings, work, before - work.rss, nearest(settings, work, work.u[newest], newest))
+
+
+@inner
+def _small_gain(s: State) -> float:
+    """A gain that no significance test would pass."""
+    snapshots = s.settings.snapshots
+    variance, freedom = noise(s.settings, s.work)
+    gain = 2 * (snapshots + 3.5 * math.sqrt(snapshots))
+    return variance * gain * freedom / (freedom + gain)
+
+
+@inner
+def _grow(s: State, patience: int) -> None:
+    """Add components for as long as that looks promising, then go back to the best count on the way."""
+    settings, work = s.settings, s.work
+    save(work, BEST)
+    score, work.runner_up = 0.0, math.inf
+    while work.count < settings.capacity and work.rss > work.floor:
+        periodogram(s)
+        find_peaks(s, ANYWHERE)
+        save(work, TRIAL)
+        # A few equal components in a few samples each look like noise until nearly all are fitted.
+        patient = patience > 0 and work.rss > 0.08 * work.energy
+        chance, least_gain = math.inf, 0.0 if patient else _small_gain(s)
+        for n in range(PEAKS):
+            if work.peak_power[n] < 0.25 * least_gain or (
+                n > 0 and work.peak_power[n] < 0.3 * work.peak_power[0]
+            ):
+                break
+            restore(work, TRIAL)
+            chance = _try_peak(s, n, False, least_gain)
+            if score == 0:
+                work.runner_up = min(work.runner_up, chance)
+            if chance < LOG_PROMISING or patient:
+                break
+        score += chance - settings.log_false_alarm
+        if score < 0:
+            save(work, BEST)
+            score, work.runner_up = 0.0, math.inf
+        elif chance >= LOG_PROMISING:
+            if not patient or chance == math.inf:
+                break
+            patience -= 1
+    restore(work, BEST)
+
+
+@inner
+def _weakest(s: State, region: int) -> int:
+    """The component in `region` that the fit needs least; -1 if there is none."""
+    work, weakest = s.work, -1
+    measure_gains(s)
+    for k in range(work.count):
+        wanted = region == ANYWHERE or in_band(s.settings, work.u[k], 0.0) == (region == INSIDE)
+        if wanted and (weakest < 0 or work.gain[k] < work.gain[weakest]):
+            weakest = k
+    return weakest
+
+
+@inner
+def _prune(s: State, region: int) -> bool:
+    """Drop components in `region` that the others can stand in for; say whether any went."""
+    settings, work = s.settings, s.work
+    count = work.count
+    while True:
+        k = _weakest(s, region)
+        if k < 0:
+            break
+        neighbour = nearest(settings, work, work.u[k], k)
+        suspect = is_artefact(s, k)
+        # The gain is an upper bound, and a close one unless a neighbour can move in.
+        bound = work.gain[k] * (0.8 if neighbour > 3 else 0.01)
+        if not suspect and log_chance(settings, work, bound, neighbour) < settings.log_false_alarm:
+            break
+        save(work, REMOVAL)
+        with_it = work.rss
+        remove(work, k)
+        refine(s, FINE if suspect else ROUGH, math.inf if suspect else with_it + 10 * _small_gain(s))
+        if not suspect:
+            save(work, TRIAL)
+            gain = work.rss - with_it
+            restore(work, REMOVAL)
+            if log_chance(settings, work, gain, neighbour) < settings.log_false_alarm:
+                evaluate(s)
+                break
+            restore(work, TRIAL)
+            refine(s, FINE, math.inf)
+    return work.count < count
+
+
+@inner
+def _wanted_found(s: State) -> int:
+    found = 0
+    for k in range(s.work.count):
+        found += in_band(s.settings, s.work.u[k], 0.0)
+    return found
+
+
+@inner
+def _fill(s: State) -> None:
+    """Add components until the band holds the count asked for, and any outside it that stand out."""
+    settings, work = s.settings, s.work
+    while work.count < settings.capacity:
+        missing = settings.count - _wanted_found(s)
+        if missing <= 0 and not settings.banded:
+            break
+        periodogram(s)
+        save(work, TRIAL)
+        rival = 0.0
+        if missing > 0:
+            find_peaks(s, INSIDE)
+            rival = 1.25 * work.peak_power[0]
+        if settings.banded and work.count + missing < settings.capacity:
+            find_peaks(s, OUTSIDE)
+            least_gain = _small_gain(s)
+            if work.peak_power[0] > max(rival, 0.8 * least_gain, work.floor):
+                chance = _try_peak(s, 0, False, least_gain)
+                if missing > 0 and chance < LOG_PROMISING:
+                    continue
+                if missing <= 0 and chance < settings.log_false_alarm and _wanted_found(s) == settings.count:
+                    continue
+                restore(work, TRIAL)
+            if missing > 0:
+                find_peaks(s, INSIDE)
+        if missing <= 0:
+            break
+        _try_peak(s, 0, True, -math.inf)
+        if missing == 1 and work.peak_power[1] > 0.6 * work.peak_power[0]:
+            save(work, BEST)
+            first = work.rss
+            restore(work, TRIAL)
+            _try_peak(s, 1, True, work.rss - first)
+            if work.rss >= first:
+                restore(work, BEST)
+                evaluate(s)
+
+
+@inner
+def fit(s: State) -> None:
+    """From the components in `work`, find the best fit with the count asked for, or the count that noise allows."""
+    settings, work = s.settings, s.work
+    work.runner_up = math.inf
+    refine(s, ROUGH, math.inf)
+    for attempt in range(3):
+        if settings.count < 0:
+            _grow(s, 2 if settings.samples <= 40 and attempt == 0 else 0)
+        else:
+            _fill(s)
+        refine(s, FINE, math.inf)
+        pruned = _prune(s, ANYWHERE if settings.count < 0 else OUTSIDE)
+        if settings.count < 0:
+            if not pruned:
+                break
+        elif _wanted_found(s) >= settings.count:
+            # An early component can be left with nothing to do: give it one new start.
+            k = _weakest(s, INSIDE)
+            if attempt > 0 or k < 0 or k == work.count - 1 or work.gain[k] > 3 * _small_gain(s):
+                break
+            remove(work, k)
+            refine(s, ROUGH, math.inf)
+    if _wanted_found(s) < settings.count:
+        _fill(s)
+        refine(s, FINE, math.inf)
