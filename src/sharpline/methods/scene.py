@@ -1,0 +1,124 @@
+"""What the classical methods leave open: whether anything is there, and what lies outside the band.
+
+A likelihood fit over the whole domain answers both. It never supplies a reported location.
+"""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sharpline.core.problem import Problem
+from sharpline.core.sampling import Sampling
+from sharpline.core.steering import steering, wrap
+from sharpline.methods.registry import resolve
+
+#: In FFT bins: how far a method's location may lie from the fitted component that confirms it.
+CONFIRMING_BINS = 0.75
+#: In FFT bins: a location this far past the band's edge is an error of estimation, and is put on the edge.
+EDGE_BINS = 0.25
+
+
+class Survey(NamedTuple):
+    """Locations are (batch, K), strongest first and NaN-padded."""
+
+    cleaned: NDArray  #: the data without the offset and the components outside the band
+    inside: NDArray[np.float64]
+    outside: NDArray[np.float64]
+
+
+def survey(data: NDArray, problem: Problem) -> Survey:
+    sampling = problem.sampling
+    if problem.count is not None and not sampling.banded:
+        return Survey(data, *np.empty((2, len(data), 0)))
+    everything = replace(problem, sampling=_unbanded(sampling), count=None, max_count=None)
+    found = resolve("ml", sampling.is_array).estimate(data, everything)
+    found = found.take(np.argsort(-np.sum(np.abs(found.coefficients) ** 2, axis=-1), axis=1, kind="stable"))
+    beyond = _beyond_band(found.location, sampling)
+    # When the caller counts more than lie inside, one that its standard error lets lie inside is meant.
+    short = np.sum(beyond <= 0, axis=1, keepdims=True) < (problem.count or 0)
+    is_outside = beyond > np.where(short, np.fmin(3 * found.std, 0.5 / sampling.extent), 0)
+
+    cleaned = data - found.offset[:, None, None]
+    for k in np.flatnonzero(is_outside.any(axis=0)):
+        rows = is_outside[:, k]
+        wave = (
+            found.coefficients[rows, k, :, None]
+            * steering(sampling.positions, found.location[rows, k, None]).mT
+        )
+        cleaned[rows] -= wave.real if sampling.real else wave
+    inside, outside = (packed(np.where(kept, found.location, np.nan)) for kept in (~is_outside, is_outside))
+    return Survey(cleaned, inside, outside)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A batch as a classical method sees it."""
+
+    data: NDArray
+    problem: Problem
+    count: NDArray[np.intp]  #: (batch,) components in `data`, those outside the band included
+    interferers: NDArray[np.intp]  #: (batch,) how many of them lie outside
+    confirmed: NDArray[np.float64] | None  #: if given, only locations beside these (batch, K) are kept
+
+    def choose(self, ranked: NDArray) -> NDArray[np.float64]:
+        """The locations to report, out of a method's candidates (batch, any), best first and NaN where absent."""
+        sampling = self.problem.sampling
+        ranked = packed(ranked)
+        if self.problem.count is None and self.confirmed is None:
+            ranked = first(ranked, self.count)
+        slack = np.where(self.interferers > 0, 0, EDGE_BINS / sampling.extent)
+        ranked = np.where(_beyond_band(ranked, sampling) <= slack[:, None], ranked, np.nan)
+        if self.confirmed is not None:
+            ranked = _beside(ranked, self.confirmed, sampling)
+        return first(packed(ranked), self.count - self.interferers)
+
+
+def count_of(location: NDArray) -> NDArray[np.intp]:
+    return np.sum(~np.isnan(location), axis=1)
+
+
+def packed(location: NDArray) -> NDArray[np.float64]:
+    """Move the NaN of each row to its end, and drop columns that hold nothing else."""
+    order = np.argsort(np.isnan(location), axis=1, kind="stable")[:, : count_of(location).max()]
+    return np.take_along_axis(location, order, axis=1)
+
+
+def first(location: NDArray, count: NDArray) -> NDArray[np.float64]:
+    """The first `count` (batch,) of each row."""
+    location = location[:, : count.max()]
+    return np.where(np.arange(location.shape[1]) < count[:, None], location, np.nan)
+
+
+def into_band(location: NDArray, sampling: Sampling) -> NDArray[np.float64]:
+    return np.clip(_folded(location, sampling), *sampling.band)
+
+
+def _folded(location: NDArray, sampling: Sampling) -> NDArray[np.float64]:
+    centre = sum(sampling.domain) / 2
+    return centre + wrap(location - centre, sampling.period) if sampling.period else location
+
+
+def _beyond_band(location: NDArray, sampling: Sampling) -> NDArray[np.float64]:
+    """The distance past the band's nearer edge; negative inside."""
+    location = _folded(location, sampling)
+    return np.maximum(sampling.band[0] - location, location - sampling.band[1])
+
+
+def _beside(ranked: NDArray, confirmed: NDArray, sampling: Sampling) -> NDArray[np.float64]:
+    """Each confirmed component in turn keeps the best candidate beside it that is still free."""
+    kept = np.zeros(ranked.shape, bool)
+    for component in confirmed.T:
+        gap = ranked - component[:, None]
+        gap = wrap(gap, sampling.period) if sampling.period else gap
+        near = (np.abs(gap) < CONFIRMING_BINS / sampling.extent) & ~kept
+        kept |= near & (near.cumsum(axis=1) == 1)
+    return np.where(kept, ranked, np.nan)
+
+
+@lru_cache(maxsize=4)
+def _unbanded(sampling: Sampling) -> Sampling:
+    """Cached, since the fit keeps its tables per `Sampling` object."""
+    return replace(sampling, band=sampling.domain) if sampling.banded else sampling
