@@ -98,7 +98,7 @@ def resolution_limits(
         def locate(samples: NDArray) -> Floats:
             fov = (-unambiguous, unambiguous)
             found = estimate_directions(
-                samples, array, fov_deg=fov, method=method, snapshot_axis=1, workers=workers
+                samples, array, max_count=3, fov_deg=fov, method=method, snapshot_axis=1, workers=workers
             )
             return np.sin(np.radians(found.angle_deg))
 
@@ -115,7 +115,7 @@ def resolution_limits(
             return np.multiply(width, rate * len(positions) / length)
 
         def locate(samples: NDArray) -> Floats:
-            return estimate_frequencies(samples[:, 0], method=method, workers=workers).frequency
+            return estimate_frequencies(samples[:, 0], max_count=3, method=method, workers=workers).frequency
 
     limits.require("simulated values", trials * snapshots * len(positions), limits.GRID)
     width = beamwidth(positions)

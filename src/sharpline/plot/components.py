@@ -49,7 +49,8 @@ def _stems(axes: Axes, result: Estimates, curves: Curves | None) -> None:
     known = level[np.isfinite(level)]
     top, floor = (known.max(), known.min() - 20) if known.size else (0.0, -40.0)
     if curves is not None:
-        ordinary = decibels(curves.values[0])
+        # Only real input has an offset, and there a cosine puts half its amplitude at each sign of frequency.
+        ordinary = decibels(curves.values[0] * (4 if getattr(result, "offset", 0) else 1))
         axes.plot(curves.grid, ordinary, color=ORDINARY, linewidth=1, label=curves.method)
         axes.set_xlim(curves.grid[0], curves.grid[-1])
         top = max(ordinary.max(), known.max(initial=-np.inf))
@@ -57,7 +58,7 @@ def _stems(axes: Axes, result: Estimates, curves: Curves | None) -> None:
     axes.vlines(location, floor, level, color=ESTIMATE, linewidth=1)
     name = f"{result.method}, ± one standard error"
     axes.errorbar(location, level, xerr=std, fmt="o", color=ESTIMATE, markersize=4, capsize=3, label=name)
-    axes.set(xlabel=label, ylabel="power (dB)", ylim=(floor, top + 4))
+    axes.set(xlabel=label, ylabel="amplitude (dB)", ylim=(floor, top + 4))
     axes.grid()
 
 
@@ -90,4 +91,4 @@ def _scatter(figure: Figure, result: Estimates, along: NDArray, along_label: str
     )
     axes.set(xlabel=along_label, ylabel=label, title=f"{result.method}, ± one standard error")
     axes.grid()
-    figure.colorbar(dots, ax=axes, label="power (dB)")
+    figure.colorbar(dots, ax=axes, label="amplitude (dB)")
