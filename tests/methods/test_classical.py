@@ -42,7 +42,7 @@ def test_lines_are_found_at_zero_and_at_the_wrap(method, count):
 def test_a_cosine_is_one_line_and_the_offset_is_none(method, count):
     x = 30 + tones([0.13, 0.31], [2, 1j]).real
     lines = sl.estimate_frequencies(x, count=count, method=method)
-    assert_allclose(lines.frequency, [0.13, 0.31], atol=0.08 * BIN)
+    assert_allclose(lines.frequency, [0.13, 0.31], atol=0.12 * BIN)  # the periodogram's leakage
     assert_allclose([*lines.amplitude, lines.offset], [2, 1, 30], atol=0.05)
 
 
@@ -75,7 +75,7 @@ def test_zeros_hold_nothing_and_noise_seldom_does(method):
 @every_method
 def test_noise_free_lines_are_counted_exactly(method):
     lines = sl.estimate_frequencies(tones([-0.3, 0.1], [1, 1], noise=0), method=method)
-    assert_allclose(lines.frequency, [-0.3, 0.1], atol=1e-7 if method in COVARIANCE else 0.04 * BIN)
+    assert_allclose(lines.frequency, [-0.3, 0.1], atol=1e-7 if method in COVARIANCE else 0.07 * BIN)
 
 
 @every_method

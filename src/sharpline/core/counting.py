@@ -15,7 +15,7 @@ def mdl(eigenvalues: NDArray, looks: int) -> NDArray[np.intp]:
 
 
 def sorte(eigenvalues: NDArray, looks: int) -> NDArray[np.intp]:
-    """The k in 1..p-3 with the least `var(gaps after the k-th) / var(gaps from the k-th on)`; needs p >= 4."""
+    """The k in 1..p-3 with the least `var(gaps after the k-th) / var(gaps from the k-th on)`."""
     gaps = -np.diff(eigenvalues, axis=1)
     variance = (_tail_mean(gaps**2) - _tail_mean(gaps) ** 2)[:, :-1]
     ratio = np.full((len(gaps), gaps.shape[1] - 2), np.inf)
@@ -27,7 +27,10 @@ RULES = {"aic": aic, "mdl": mdl, "sorte": sorte}
 
 
 def _penalised(eigenvalues: NDArray, looks: int, weight: float) -> NDArray[np.intp]:
-    """The k with the least `looks (p - k) log(arithmetic / geometric mean of the last p - k) + weight k (2p - k)`."""
+    """The k with the least `looks (p - k) log(a / g) + weight k (2p - k)`.
+
+    `a` and `g` are the arithmetic and geometric means of the last `p - k` eigenvalues.
+    """
     size = eigenvalues.shape[1]
     k = np.arange(size)
     spread = np.log(_tail_mean(eigenvalues)) - _tail_mean(np.log(eigenvalues))

@@ -30,7 +30,7 @@ class Form:
         return self.positions - self.positions[0]
 
     def lags(self) -> NDArray[np.complex128]:
-        """On a lattice, `c` (batch, span + 1) with `f(u) = c[0] + 2 Re sum_{d > 0} c[d] exp(-j 2 pi d step u)`."""
+        """On a lattice, `c` (batch, lags) with `f(u) = c[0] + 2 Re sum_{d>0} c[d] exp(-j 2 pi d step u)`."""
         assert self.step
         span = round(self.offsets[-1] / self.step)
         size = scipy.fft.next_fast_len(2 * span + 1)

@@ -13,9 +13,9 @@ BLOCK = 2**18
 
 
 def fourier(x: NDArray, offsets: NDArray, step: float | None, grid: NDArray) -> NDArray[np.complex128]:
-    """`sum_m x[m] exp(-j 2 pi offsets[m] u)` for each `u` in `grid`: (batch, rows, samples) to (batch, rows, cells).
+    """`sum_m x[m] exp(-j 2 pi offsets[m] u)` for each `u` in `grid`, along the last axis.
 
-    `offsets` ascend from 0, in whole multiples of `step` unless that is None.
+    `x` is (batch, rows, samples). `offsets` ascend from 0, in whole multiples of `step` unless that is None.
     """
     spacing = (grid[-1] - grid[0]) / (len(grid) - 1)
     even = np.abs(np.diff(grid) - spacing).max() <= 1e-7 * spacing

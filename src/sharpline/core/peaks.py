@@ -26,7 +26,7 @@ def highest_peaks(values: NDArray, grid: NDArray, count: int, period: float = 0.
     if count:
         _find(np.array(values, dtype=float, order="C", copy=None), bool(period), cell, height)
     if period:
-        cell, grid = cell % len(grid), np.append(grid, grid[0] + period)
+        cell, grid = np.where(cell < 0, cell + len(grid), cell), np.append(grid, grid[0] + period)
     return Peaks(np.interp(cell, np.arange(len(grid)), grid), height)
 
 

@@ -64,7 +64,7 @@ class Scene:
     confirmed: NDArray[np.float64] | None  #: if given, only locations beside these (batch, K) are kept
 
     def choose(self, ranked: NDArray) -> NDArray[np.float64]:
-        """The locations to report, out of a method's candidates (batch, any), best first and NaN where absent."""
+        """The locations to report, out of candidates (batch, any) that come best first, NaN where absent."""
         sampling = self.problem.sampling
         ranked = packed(ranked)
         if self.problem.count is None and self.confirmed is None:

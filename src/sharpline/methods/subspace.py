@@ -167,10 +167,8 @@ class RootMusic(_Rooting):
         roots = _by_distance_from_circle(inner_roots(lags))
         if sampling.step:
             return scene.choose(_locations(roots, sampling))
-        angle = np.angle(roots)
-        return scene.choose(
-            np.where(wrap(angle - np.pi / 2, 2 * np.pi) ** 2 < (np.pi / 2 + 1e-6) ** 2, np.cos(angle), np.nan)
-        )
+        # An angle and its negative are the same direction; at endfire the two roots meet.
+        return scene.choose(np.where(roots.imag > -1e-6, np.cos(np.angle(roots)), np.nan))
 
     def _degree(self, problem: Problem) -> int:
         aperture, step = np.ptp(self.covariance(problem).positions), problem.sampling.step
