@@ -43,3 +43,11 @@ def test_a_lone_line_sits_on_the_peak_of_the_ordinary_spectrum(tmp_path, real):
 def test_every_kind_of_result_can_be_drawn(tmp_path, make, label):
     assert make().plot(tmp_path / "a.svg").axes[0].get_xlabel() == label
     assert "<svg" in (tmp_path / "a.svg").read_text()
+
+
+def test_a_small_scene_across_the_wrap_is_drawn_whole_and_close_up(tmp_path):
+    signals = np.zeros((100, 64), complex)
+    signals[40:50] = sl.simulate_tones([-0.47, 0.47], 64, snr_db=40, rows=10, seed=0)
+    close_up = sl.spectrum(signals, method="periodogram", size=256).plot(tmp_path / "a.png").axes[1]
+    assert 0.3 < close_up.get_xlim()[0] < 0.47 < 0.53 < close_up.get_xlim()[1] < 0.7
+    assert 30 < close_up.get_ylim()[0] < 40 < 49 < close_up.get_ylim()[1] < 60

@@ -5,12 +5,13 @@ Only the chosen command's module is imported, and it imports NumPy and the rest 
 """
 
 import argparse
+import gc
 import io
 import os
 import re
 import sys
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -25,6 +26,7 @@ COMMANDS = {
     "image": "draw super-resolved range profiles beside the FFT's",
     "limits": "show what an array or a record length can resolve",
     "simulate": "write a test capture with known contents",
+    "reproduce": "run a paper's experiments beside its published figures",
     "methods": "list the estimation methods",
 }
 _EXAMPLES = """examples:
@@ -49,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an ASCII terminal has no plus-minus sign
     try:
-        with prompt_interrupt() if argv is None else nullcontext():
+        with _own_process() if argv is None else nullcontext():
             args = _parse(sys.argv[1:] if argv is None else argv)
             status = import_module(f"{__name__}.{args.command}").run(args)
             sys.stdout.flush()
@@ -67,6 +69,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
     except ValueError as error:
         return _fail(f"error: {error}", _BAD_INPUT)
+
+
+@contextmanager
+def _own_process() -> Iterator[None]:
+    """Settings that would be rude inside someone else's program."""
+    # Importing Numba makes very many lasting objects, which the collector would scan over and over.
+    gc.set_threshold(200_000)
+    with prompt_interrupt():
+        yield
+    gc.freeze()  # and once more at exit
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:

@@ -5,7 +5,7 @@ A matrix is one signal per row. With --frame, the lines are tracked through a lo
 examples:
   sharpline freq scope.csv --column CH1 --plot lines.png
   sharpline freq samples.npy --fs 48000 --band 900 1100 --count 2
-  sharpline freq mains.wav --frame 400 --hop 200 --band 45 55 --output track.csv --plot track.png
+  sharpline freq mains.wav --frame 400 --hop 200 --count 1 --output track.csv --plot track.png
 """
 
 from argparse import ArgumentParser, Namespace

@@ -74,11 +74,46 @@ def _panels(figure: Figure, panels: list[Curves], row_label: str) -> None:
             axes.grid()
         stacked[-1].set_xlabel(panels[-1].label)
         return
-    figure.set_size_inches(5.5 * len(panels), 5.5)
-    beside = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
-    for axes, curves in zip(beside, panels, strict=True):
-        _image(figure, axes, curves)
-    beside[0].set_ylabel(row_label)
+    if _straddles_the_wrap(panels[0]):
+        panels = [_from_zero(curves) for curves in panels]
+    window = _close_up(panels[0])
+    figure.set_size_inches(5.5 * len(panels), 8 if window else 5.5)
+    rows = figure.subplots(2 if window else 1, len(panels), sharex="row", sharey="row", squeeze=False)
+    for beside in rows:
+        for axes, curves in zip(beside, panels, strict=True):
+            _image(figure, axes, curves)
+        beside[0].set_ylabel(row_label)
+    for axes in rows[1] if window else ():
+        axes.set(**window, title=f"{axes.get_title()}, close-up")
+
+
+def _straddles_the_wrap(curves: Curves) -> bool:
+    """Whether the axis is a whole circle of frequencies, cut through the middle of the scene."""
+    grid, eighth = curves.grid, len(curves.grid) // 8
+    if len(grid) % 2 or not eighth or not np.isclose(-grid[0] / (2 * grid[-1] - grid[-2]), 1, rtol=1e-9):
+        return False
+    profile = curves.values.sum(axis=0)
+    return bool(min(profile[:eighth].sum(), profile[-eighth:].sum()) > profile[3 * eighth : 5 * eighth].sum())
+
+
+def _from_zero(curves: Curves) -> Curves:
+    return curves._replace(grid=curves.grid - curves.grid[0], values=np.fft.fftshift(curves.values, axes=1))
+
+
+def _close_up(curves: Curves) -> dict[str, tuple[float, float]]:
+    """Axis limits around the bulk of the power, if that fills little of the image."""
+    if curves.kind != "power" or len(curves.values) < 50 or not curves.values.any():
+        return {}
+    bright = curves.values * (curves.values > curves.values.max() / 300)
+    spans = []
+    for profile in (bright.sum(axis=0), bright.sum(axis=1)):
+        low, high = np.searchsorted(np.cumsum(profile) / profile.sum(), [0.02, 0.98])
+        margin = max((high - low) // 3, len(profile) // 50)
+        spans.append((max(low - margin, 0), min(high + margin, len(profile) - 1)))
+    (left, right), (bottom, top) = spans
+    if (right - left) * (top - bottom) > curves.values.size / 4:
+        return {}
+    return {"xlim": (curves.grid[left], curves.grid[right]), "ylim": (bottom - 0.5, top + 0.5)}
 
 
 def _image(figure: Figure, axes: Axes, curves: Curves) -> None:
