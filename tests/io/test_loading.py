@@ -76,6 +76,13 @@ def test_real_arrays_as_iq(tmp_path, stored):
     check(load(tmp_path / "a.npy", iq=True, iq_order="qi"), Y + 1j * X)
 
 
+def test_a_tall_matrix_that_begins_with_time_is_a_table(tmp_path):
+    np.save(tmp_path / "a.npy", np.column_stack([T, X, Y, -X, -Y]))
+    with pytest.raises(InputError, match="2, 3, 4, 5"):
+        load(tmp_path / "a.npy")
+    check(load(tmp_path / "a.npy", column="all"), [X, Y, -X, -Y], 250)
+
+
 def test_nan_becomes_a_gap_only_on_request(tmp_path):
     np.save(tmp_path / "a.npy", [1.0, np.nan, 3.0])
     assert np.isnan(load(tmp_path / "a.npy").samples[1])

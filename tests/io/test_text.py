@@ -160,7 +160,14 @@ def test_an_ambiguous_date_is_not_guessed(read):
 
 @pytest.mark.parametrize(
     ("header", "style"),
-    [("", "{}{:+}j"), ("z", "{}{:+}i"), ("", " ({}{:+}j)"), ("I,Q", "{},{}"), ("ch1_im;ch1_re", "{1};{0}")],
+    [
+        ("", "{}{:+}j"),
+        ("z", "{}{:+}i"),
+        ("", " ({}{:+}j)"),
+        ("I,Q", "{},{}"),
+        ("I,Q\n-,-", "{},{}"),
+        ("ch1_im;ch1_re", "{1};{0}"),
+    ],
 )
 def test_complex_values(read, header, style):
     capture = read(lines(header, [style.format(a, b) for a, b in zip(X, X[::-1], strict=True)]))

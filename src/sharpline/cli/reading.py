@@ -64,7 +64,7 @@ def read(args: Namespace) -> "Capture":
     """Load the file, and show what the reader assumed."""
     from sharpline.io import load
 
-    capture = load(args.file, **read_choices(args))
+    capture = load(args.file, **{"column": "all" if args.transpose else None} | read_choices(args))
     show_notes(capture.notes)
     if not args.transpose:
         return capture

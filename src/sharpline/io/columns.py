@@ -161,10 +161,10 @@ def _is_axis(column: Column, columns: Sequence[Column]) -> bool:
     # A few values of a signal may rise by chance.
     if labels.is_index_name(column.name) or (column is columns[0] and column.values.size >= 10):
         return True
-    return _evenly_spaced(column.values)
+    return evenly_spaced(column.values)
 
 
-def _evenly_spaced(values: NDArray[Any]) -> bool:
+def evenly_spaced(values: NDArray[Any]) -> bool:
     steps = np.diff(values[np.isfinite(values)])
     return bool(np.ptp(steps) <= 0.01 * steps.max())
 

@@ -20,7 +20,24 @@ _UNIT_WORDS = {
 _SECONDS = {word: TIME_UNITS[unit] for unit, words in _UNIT_WORDS.items() for word in words.split()}
 _TIME_WORDS = {"time", "times", "timestamp", "timestamps", "datetime", "date", "elapsed", "tout"}
 _INDEX_NAMES = {"index", "idx", "n", "k", "no", "nr", "row", "point", "sequence", "element", "sample"}
-_OTHER_UNITS = {"v", "mv", "uv", "μv", "kv", "volt", "volts", "ma", "ampere", "w", "g", "pa", "db", "unit"}
+_OTHER_UNITS = {
+    "v",
+    "mv",
+    "uv",
+    "μv",
+    "kv",
+    "volt",
+    "volts",
+    "ma",
+    "ampere",
+    "w",
+    "g",
+    "pa",
+    "db",
+    "unit",
+    "-",
+    "a.u.",
+}
 _RATE_NAME = re.compile(r"(adc)?(fs|sr|srate|(sample|sampling)(rate|freq|frequency))")
 _STEP_NAME = re.compile(
     r"dt|ts|delta[tx]|(x|t|time)?(inc|increment|interval)|timestep|sampl(e|ing)(interval|period)"

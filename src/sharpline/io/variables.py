@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sharpline.errors import InputError
 from sharpline.io import labels
 from sharpline.io.capture import Capture, PairedSamples
-from sharpline.io.columns import Column, Table, capture_from_table, rises, with_clock
+from sharpline.io.columns import Column, Table, capture_from_table, evenly_spaced, rises, with_clock
 from sharpline.io.options import ReadOptions, listing, option
 
 NUMERIC_KINDS = "iufc"
@@ -95,16 +95,24 @@ def capture_from_array(values: NDArray[Any], rate: float | None, options: ReadOp
     values = _as_vector(values)
     if values.ndim == 2 and values.shape[0] == 2 and values.shape[1] >= _FEWEST_SAMPLES and rises(values[0]):
         values = values.T  # saved as [times, samples]
-    if values.ndim == 2:
-        narrow = values.shape[1] < _FEWEST_SAMPLES <= values.shape[0] and values.dtype.kind != "c"
-        if narrow or options.column not in (None, "all") or options.time_column is not None:
-            columns = [Column(place + 1, column) for place, column in enumerate(values.T)]
-            return capture_from_table(Table(columns, rate), options)
+    asked = options.column not in (None, "all") or options.time_column is not None
+    if values.ndim == 2 and (asked or _is_table(values)):
+        columns = [Column(place + 1, column) for place, column in enumerate(values.T)]
+        return capture_from_table(Table(columns, rate), options)
     if options.column not in (None, "all", 1, "1"):
         raise InputError(f"an array of shape {values.shape} has no column {options.column!r}")
     if options.iq and values.dtype.kind != "c":
         return Capture(_split_iq(values, options.iq_order), rate)
     return Capture(values, rate)
+
+
+def _is_table(matrix: NDArray[Any]) -> bool:
+    """Whether a matrix is too narrow for signals in its rows, or is tall and begins with a time column."""
+    rows, columns = matrix.shape
+    if matrix.dtype.kind == "c" or rows <= columns or rows < _FEWEST_SAMPLES:
+        return False
+    first = matrix[:1000, 0]
+    return columns < _FEWEST_SAMPLES or (rises(first) and evenly_spaced(first))
 
 
 def _as_vector(values: NDArray[Any]) -> NDArray[Any]:

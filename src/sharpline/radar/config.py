@@ -144,7 +144,7 @@ class RadarConfig:
             return
         if not isinstance(value, kind) or not low <= value <= high:  # type: ignore[operator]
             what = "whole number" if kind is Integral else "number"
-            raise InputError(f"{name} must be a {what} from {low:g} to {high:g}, got {value!r}")
+            raise InputError(f"{name} must be a {what} from {low:.8g} to {high:.8g}, got {value!r}")
 
     def _freeze_positions(self, name: str) -> None:
         values = getattr(self, name)
