@@ -27,7 +27,6 @@ COMMANDS = {
     "limits": "show what an array or a record length can resolve",
     "simulate": "write a test capture with known contents",
     "reproduce": "run a paper's experiments beside its published figures",
-    "reproduce": "run a paper's experiments and compare with its figures",
     "methods": "list the estimation methods",
 }
 _EXAMPLES = """examples:
