@@ -58,7 +58,7 @@ def dip_resolved(output: NDArray, pair: NDArray) -> NDArray[np.bool_]:
 
 def pair_resolved(estimate: NDArray, pair: NDArray) -> NDArray[np.bool_]:
     """Whether there are exactly two estimates, each within half the separation of its own target."""
-    estimate = np.pad(estimate, ((0, 0), (0, 2)), constant_values=np.nan)
+    estimate = np.pad(estimate, ((0, 0), (0, 3)), constant_values=np.nan)
     near = np.abs(estimate[:, :2] - pair) < np.abs(np.diff(pair, axis=1)) / 2
     return near.all(axis=1) & np.isnan(estimate[:, 2])
 
