@@ -54,8 +54,8 @@ class Covariance:
     def eigen(self, data: NDArray) -> tuple[NDArray[np.float64], NDArray[np.complex128]]:
         """The eigenvalues, and the eigenvectors as the rows of (batch, size, size)."""
         values, vectors = np.linalg.eigh(self._matrix(data))
-        vectors = np.ascontiguousarray(vectors.mT[:, ::-1], dtype=complex)
-        return _floored(values), vectors @ _real_basis(self.size).T if self.mirrored else vectors
+        rows = np.ascontiguousarray(vectors.mT[:, ::-1], dtype=complex)
+        return _floored(values), rows @ _real_basis(self.size).T if self.mirrored else rows
 
     def _matrix(self, data: NDArray) -> NDArray:
         matrix = np.empty((len(data), self.size, self.size), complex)

@@ -42,6 +42,6 @@ def _folded_fft(x: NDArray, index: NDArray, size: int, cells: int) -> NDArray[np
     if index[-1] < size and np.diff(index).all():
         padded[..., index] = x
     else:
-        np.add.at(padded, (slice(None), slice(None), index % size), x)
+        np.add.at(padded.T, index % size, x.T)
     values = scipy.fft.fft(padded, overwrite_x=True)
     return values[..., :cells] if cells <= size else values.take(np.arange(cells), axis=-1, mode="wrap")

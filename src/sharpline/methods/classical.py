@@ -13,7 +13,7 @@ from sharpline.core.covariance import Covariance, default_subarray
 from sharpline.core.problem import Problem
 from sharpline.errors import InputError
 from sharpline.methods.base import Locator
-from sharpline.methods.scene import Scene, count_of, first, into_band, packed, survey
+from sharpline.methods.scene import Scene, count_of, survey, with_outside
 
 Counting = Literal["fit", "aic", "mdl", "sorte"]
 LARGEST_COVARIANCE = 512
@@ -54,10 +54,7 @@ class Classical(Locator):
 
     def locate(self, data: NDArray, problem: Problem) -> NDArray[np.float64]:
         scene, outside = self.scene(data, problem)
-        found = into_band(self.find(scene), problem.sampling)
-        return packed(
-            np.concatenate([found, first(outside, limits.JOINT_COMPONENTS - count_of(found))], axis=1)
-        )
+        return with_outside(self.find(scene), outside, problem.sampling)
 
     def scene(self, data: NDArray, problem: Problem) -> tuple[Scene, NDArray[np.float64]]:
         """What to search, and the locations (batch, K) of the components outside the band."""
@@ -114,8 +111,3 @@ class Classical(Locator):
                 f"{covariance.rank}, where this request takes {max(exponentials + 1, rank)} and {rank}"
             )
         return None
-
-
-def without_offset(data: NDArray, problem: Problem) -> NDArray:
-    """For spectra: real data less their mean. In complex data a line at 0 is a line."""
-    return data - data.mean(axis=-1, keepdims=True) if problem.sampling.real else data

@@ -10,8 +10,8 @@ from sharpline.core.grids import Grid, regrid, search_grid
 from sharpline.core.problem import Problem
 from sharpline.core.sampling import Sampling
 from sharpline.errors import InputError
-from sharpline.methods.classical import Classical, without_offset
-from sharpline.methods.scene import Scene
+from sharpline.methods.classical import Classical
+from sharpline.methods.scene import Scene, without_offset
 
 POINTS_PER_BIN = 8
 LARGEST_GRID = 2**23 + 2**20

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sharpline import limits
 from sharpline.core.problem import Problem
 from sharpline.core.sampling import Sampling
 from sharpline.core.steering import steering, wrap
@@ -92,8 +93,15 @@ def first(location: NDArray, count: NDArray) -> NDArray[np.float64]:
     return np.where(np.arange(location.shape[1]) < count[:, None], location, np.nan)
 
 
-def into_band(location: NDArray, sampling: Sampling) -> NDArray[np.float64]:
-    return np.clip(_folded(location, sampling), *sampling.band)
+def with_outside(found: NDArray, outside: NDArray, sampling: Sampling) -> NDArray[np.float64]:
+    """What a `Locator` returns: its own locations, put inside the band, and then those outside it."""
+    found = np.clip(_folded(found[:, : limits.JOINT_COMPONENTS], sampling), *sampling.band)
+    return packed(np.concatenate([found, first(outside, limits.JOINT_COMPONENTS - count_of(found))], axis=1))
+
+
+def without_offset(data: NDArray, problem: Problem) -> NDArray:
+    """For spectra: real data less their mean. In complex data a line at 0 is a line."""
+    return data - data.mean(axis=-1, keepdims=True) if problem.sampling.real else data
 
 
 def _folded(location: NDArray, sampling: Sampling) -> NDArray[np.float64]:

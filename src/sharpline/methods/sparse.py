@@ -76,7 +76,8 @@ class Lasso(Sparse):
     """Minimises `|Y - A X|^2 / 2 + lambda sum_g |X[g]|`; for real data, with the real part of `A X`.
 
     `sparsity` is `lambda` over the least value that gives `X = 0`. Components weaker than about that share
-    of the strongest, in amplitude, are lost.
+    of the strongest, in amplitude, are lost. In a narrow band, whose edges would soak up noise, `lambda` is
+    raised to the level of that noise.
     """
 
     sparsity: float = 0.05
@@ -92,7 +93,10 @@ class Lasso(Sparse):
 
     def weights(self, data: NDArray, problem: Problem, points: NDArray) -> NDArray[np.float64]:
         dictionary = _Dictionary(problem.sampling, points)
-        weight = self.sparsity * _norms(data @ dictionary.adjoint).max(axis=-1, keepdims=True)
+        emptying = _norms(data @ dictionary.adjoint).max(axis=-1, keepdims=True)
+        weight = np.maximum(
+            np.minimum(dictionary.noise_match(data), 0.9 * emptying), self.sparsity * emptying
+        )
         return _norms(self._solve(data, dictionary, weight))[:, 0] / problem.snapshots**0.5
 
 
@@ -193,6 +197,13 @@ class _Dictionary:
     def apply(self, x: NDArray) -> NDArray:
         y = x @ self._forward
         return y.real if self._real else y
+
+    def noise_match(self, data: NDArray) -> NDArray[np.float64]:
+        """The RMS of `|a^H noise|` (batch, 1, 1), from what no column reaches in the data; else 0."""
+        reach, directions = np.linalg.eigh(self.gram)
+        unreached = directions[:, reach < 0.01 * reach[-1]]
+        energy = np.sum(np.abs(data @ unreached.conj()) ** 2, axis=(1, 2), keepdims=True)
+        return np.sqrt(energy * len(reach) / max(unreached.shape[1], 1))
 
 
 def _lags(sampling: Sampling) -> tuple[NDArray[np.float64], NDArray[np.intp]]:

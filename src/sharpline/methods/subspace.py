@@ -16,8 +16,8 @@ from sharpline.core.roots import inner_roots
 from sharpline.core.sampling import Sampling
 from sharpline.core.steering import wrap
 from sharpline.errors import InputError
-from sharpline.methods.classical import Classical, Counting, without_offset
-from sharpline.methods.scene import Scene
+from sharpline.methods.classical import Classical, Counting
+from sharpline.methods.scene import Scene, without_offset
 from sharpline.methods.sticks import draw_sticks
 
 #: Search points per resolution cell of the covariance: two nulls may lie much closer than one cell.
