@@ -1,0 +1,48 @@
+"""Tables 3 and 4: the denoiser's loss against its width and depth."""
+
+import numpy as np
+
+from sharpline import simulate
+from sharpline.papers.ldnadmm import published
+from sharpline.papers.ldnadmm.denoising import fitted, squared_error
+from sharpline.papers.report import Report, Score, Table
+from sharpline.papers.settings import Settings, needs_pytorch
+
+FULL_SECONDS, QUICK_SECONDS = 60.0, 3.0
+PAPER_DEPTH, PAPER_WIDTH = 15, 64
+
+
+@needs_pytorch
+def sweeps(settings: Settings) -> Report:
+    from sharpline.papers.ldnadmm.denoiser_task import RECIPE, trained_denoiser
+
+    seconds = QUICK_SECONDS if settings.quick else FULL_SECONDS
+    tests = [_training_like(count, settings) for count in (1, 2)]
+    reference = Score.mean(np.concatenate([squared_error(fitted(test, settings), test) for test in tests]))
+    widths = Table(f"Loss against channels, at {PAPER_DEPTH} layers", "channels", ".3f")
+    depths = Table(f"Loss against layers, at {PAPER_WIDTH} channels", "layers", ".3f")
+    columns = [(widths, width, (PAPER_DEPTH, width)) for width in published.LOSS_BY_WIDTH]
+    columns += [(depths, depth, (depth, PAPER_WIDTH)) for depth in published.LOSS_BY_DEPTH]
+    losses, examples = {}, []
+    for table, column, size in columns:
+        if size not in losses:
+            denoise, seen = trained_denoiser(*size, seconds, int(settings.rng.integers(2**31)))
+            losses[size] = Score.mean(np.concatenate([squared_error(denoise(t.samples), t) for t in tests]))
+            examples.append(seen)
+        table.add("denoiser", column, losses[size])
+        table.add("auto, told the count", column, reference)
+    widths.add_published({"denoiser": published.LOSS_BY_WIDTH})
+    depths.add_published({"denoiser": published.LOSS_BY_DEPTH})
+    note = (
+        f"Tables 3 and 4. Each denoiser is trained alone for {seconds:g} s (Adam at {RECIPE.adam_rate:g}, "
+        f"{min(examples):,} to {max(examples):,} examples, the larger ones fewer), where the paper trains "
+        f"for 15 to 23 minutes. The loss is equation 25 on {2 * settings.trials} fresh zero-phase scenes at "
+        "-5 to 5 dB."
+    )
+    return Report(note, [widths, depths])
+
+
+def _training_like(count: int, settings: Settings) -> simulate.Scenes:
+    angles = settings.rng.uniform(-6, 6, (settings.trials, count))
+    snr_db = settings.rng.integers(-5, 6, settings.trials)
+    return simulate.direction_scenes(angles, snr_db, zero_phase=True, seed=settings.rng)

@@ -1,0 +1,29 @@
+"""The methods that the frequency paper's experiments compare, and their spectra on one scale."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sharpline.methods import Music, Omp
+from sharpline.methods.registry import MethodLike
+from sharpline.papers.settings import Settings
+from sharpline.temporal import spectrum
+
+NETWORKS = ("swinfreq", "cvswinfreq", "cresfreq")
+CONTENDERS: dict[str, MethodLike] = {
+    **{name: name for name in (*NETWORKS, "auto", "ml", "periodogram")},
+    "music, AIC": Music(counting="aic"),
+    "music, SORTE": Music(counting="sorte"),
+    "omp, AIC": Omp(counting="aic"),
+    "omp, SORTE": Omp(counting="sorte"),
+}
+
+
+def unit_spectrum(
+    samples: NDArray, method: MethodLike, settings: Settings, size: int = 4096
+) -> NDArray[np.float64]:
+    """A "lines" spectrum as it is; any other with its floor taken off and its peak scaled to about 1."""
+    result = spectrum(samples, method=method, size=size, workers=settings.workers)
+    if result.kind == "lines":
+        return result.values
+    peak = result.values.max(axis=-1, keepdims=True)
+    return (result.values - result.values.min(axis=-1, keepdims=True)) / np.where(peak > 0, peak, 1)
