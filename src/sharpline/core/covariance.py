@@ -70,7 +70,7 @@ class Covariance:
 def _real_basis(size: int) -> NDArray[np.complex128]:
     """A unitary basis in which forward-backward averaging is taking the real part, which halves the work."""
     identity = np.eye(size)
-    return ((1 + 1j) * identity + (1 - 1j) * identity[::-1]) / 2
+    return np.asarray((1 + 1j) * identity + (1 - 1j) * identity[::-1], dtype=complex) / 2
 
 
 def _floored(ascending: NDArray) -> NDArray[np.float64]:

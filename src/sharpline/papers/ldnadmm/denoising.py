@@ -3,15 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-import sharpline
 from sharpline import simulate
 from sharpline.papers.curves import curves
-from sharpline.papers.ldnadmm import protocol, published
+from sharpline.papers.ldnadmm import posterior, protocol, published
 from sharpline.papers.ldnadmm.protocol import ARRAY, PHASES, SECTOR_DEG
 from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings
 from sharpline.plot.style import decibels
-from sharpline.spatial import estimate_directions
+from sharpline.spatial import denoise, estimate_directions
 
 MODELS = ("ldnadmm-zero-phase", "ldnadmm")
 
@@ -37,7 +36,7 @@ def denoising(settings: Settings) -> Report:
             for column, (gap, snr_db) in cases.items():
                 angles = simulate.paper_angles(settings.trials, gap, seed=settings.rng)
                 scenes = simulate.direction_scenes(angles, snr_db, zero_phase=zero_phase, seed=settings.rng)
-                for name, y in _denoised(scenes, settings).items():
+                for name, y in _denoised(scenes, zero_phase, settings).items():
                     table.add(
                         name,
                         column,
@@ -50,7 +49,7 @@ def denoising(settings: Settings) -> Report:
             tables.append(table)
     note = (
         f"Figures 8 and 10; {settings.trials} trials per point. The MSE is per complex element, for unit "
-        "targets. `auto` is the sum of its fitted targets, and is told the count and the sector."
+        "targets. `auto` is the sum of its fitted targets, and is told the count. All are told the sector."
     )
     return Report(note, tables, curves(tables))
 
@@ -77,6 +76,16 @@ def fitted(scenes: simulate.Scenes, settings: Settings) -> NDArray[np.complex128
     return np.nansum(ARRAY.steering(found.angle_deg) * found.coefficients[:, None], axis=-1)
 
 
-def _denoised(scenes: simulate.Scenes, settings: Settings) -> dict[str, NDArray]:
-    outputs = {name: sharpline.denoise(scenes.samples, ARRAY, method=name) for name in MODELS}
+def ideal(scenes: simulate.Scenes) -> NDArray[np.complex128]:
+    """Zero-phase snapshots as the exact posterior explains them."""
+    return posterior.zero_phase_signal(scenes.samples, scenes.location.shape[1], scenes.noise_power)
+
+
+def _denoised(scenes: simulate.Scenes, zero_phase: bool, settings: Settings) -> dict[str, NDArray]:
+    outputs = {
+        name: denoise(scenes.samples, ARRAY, method=name, fov_deg=SECTOR_DEG, workers=settings.workers)
+        for name in MODELS
+    }
+    if zero_phase:
+        outputs["exact posterior"] = ideal(scenes)
     return outputs | {"auto": fitted(scenes, settings), "input": scenes.samples}

@@ -1,7 +1,7 @@
 """The exact posterior on the paper's grid, which knows all but the angles (and random phases).
 
-It is told the count, the unit amplitudes, the noise power and the rule for the phases. An estimator that
-knows less can beat its mean only by leaning towards the angles that a particular test happens to use.
+It is told the count, the unit amplitudes, the noise power and the rule for the phases. Averaged over
+angles uniform in the sector, no estimator has a smaller squared error than its mean.
 """
 
 import math
@@ -53,6 +53,14 @@ def estimates(y: NDArray, count: int, noise_power: float, zero_phase: bool) -> E
     probability = marginals(y, count, noise_power, zero_phase)
     peaks = highest_peaks(probability.sum(axis=1), GRID_DEG, count).location
     return Estimates(probability @ GRID_DEG, np.sort(peaks, axis=1))
+
+
+def zero_phase_signal(y: NDArray, count: int, noise_power: NDArray) -> NDArray[np.complex128]:
+    """The posterior mean of the noise-free snapshots, given each one's `noise_power`: the ideal denoiser."""
+    density = np.empty((len(y), len(GRID_DEG)))
+    for power in np.unique(noise_power):
+        density[noise_power == power] = marginals(y[noise_power == power], count, power, True).sum(axis=1)
+    return density @ ARRAY.steering(GRID_DEG).T
 
 
 @kernel

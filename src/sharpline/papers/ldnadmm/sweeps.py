@@ -4,7 +4,7 @@ import numpy as np
 
 from sharpline import simulate
 from sharpline.papers.ldnadmm import published
-from sharpline.papers.ldnadmm.denoising import fitted, squared_error
+from sharpline.papers.ldnadmm.denoising import fitted, ideal, squared_error
 from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings, needs_pytorch
 
@@ -18,7 +18,14 @@ def sweeps(settings: Settings) -> Report:
 
     seconds = QUICK_SECONDS if settings.quick else FULL_SECONDS
     tests = [_training_like(count, settings) for count in (1, 2)]
-    reference = Score.mean(np.concatenate([squared_error(fitted(test, settings), test) for test in tests]))
+
+    def loss(denoised: list[np.ndarray]) -> Score:
+        return Score.mean(np.concatenate(list(map(squared_error, denoised, tests))))
+
+    references = {
+        "auto, told the count": loss([fitted(test, settings) for test in tests]),
+        "exact posterior": loss([ideal(test) for test in tests]),
+    }
     widths = Table(f"Loss against channels, at {PAPER_DEPTH} layers", "channels", ".3f")
     depths = Table(f"Loss against layers, at {PAPER_WIDTH} channels", "layers", ".3f")
     columns = [(widths, width, (PAPER_DEPTH, width)) for width in published.LOSS_BY_WIDTH]
@@ -27,10 +34,10 @@ def sweeps(settings: Settings) -> Report:
     for table, column, size in columns:
         if size not in losses:
             denoise, seen = trained_denoiser(*size, seconds, int(settings.rng.integers(2**31)))
-            losses[size] = Score.mean(np.concatenate([squared_error(denoise(t.samples), t) for t in tests]))
+            losses[size] = loss([denoise(test.samples) for test in tests])
             examples.append(seen)
-        table.add("denoiser", column, losses[size])
-        table.add("auto, told the count", column, reference)
+        for name, score in {"denoiser": losses[size], **references}.items():
+            table.add(name, column, score)
     widths.add_published({"denoiser": published.LOSS_BY_WIDTH})
     depths.add_published({"denoiser": published.LOSS_BY_DEPTH})
     note = (

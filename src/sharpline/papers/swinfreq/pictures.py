@@ -72,12 +72,7 @@ def imaging(settings: Settings) -> Report:
         tables.append(Table("Range profiles against the truth", "method"))
         for name in SHOWN:
             tables[0].add(name, "PSNR, dB", Score.mean(metrics.psnr(images[name], images["truth"])))
-    reach = pulses.shape[1] / 2
-    return Report(
-        note,
-        tables,
-        lambda figure: _draw_images(figure, images, -reach if pulses.dtype.kind == "c" else 0, reach),
-    )
+    return Report(note, tables, lambda figure: _draw_images(figure, images, pulses))
 
 
 def spinning_target(snr_db: float, seed: simulate.Seed = None, pulses: int = 256) -> simulate.Scenes:
@@ -93,13 +88,21 @@ def spinning_target(snr_db: float, seed: simulate.Seed = None, pulses: int = 256
     return simulate.observe(np.arange(LENGTH), range_bins / LENGTH, coefficients, snr_db, seed=rng)
 
 
-def _draw_images(figure: Any, images: dict[str, NDArray], near: float, far: float) -> None:
+def _draw_images(figure: Any, images: dict[str, NDArray], pulses: NDArray) -> None:
+    """Each profile is weighted by its pulse's power, and the circle of ranges is cut opposite the target."""
+    samples, x = pulses.shape[1], np.asarray(pulses, dtype=complex)
+    power = np.sum(np.abs(x) ** 2, axis=1, keepdims=True)
+    weight = power / (power.max() or 1)
+    centre, extent = 0.0, (0, len(x), 0.0, samples / 2)
+    if pulses.dtype.kind == "c":
+        centre = np.angle(np.vdot(x[:, :-1], x[:, 1:])) / (2 * np.pi)
+        extent = (0, len(x), (centre - 0.5) * samples, (centre + 0.5) * samples)
     columns = (len(images) + 1) // 2
     figure.set_size_inches(3.4 * columns + 1, 7.5)
     panels = figure.subplots(2, columns, sharex=True, sharey=True).ravel()
     for axes, (name, image) in zip(panels, images.items(), strict=False):
-        extent = (0, len(image), near, far)
-        shown = axes.imshow(decibels(image.T), origin="lower", aspect="auto", extent=extent, vmin=-25, vmax=0)
+        level = decibels(weight * np.roll(image, -round(centre * image.shape[1]), axis=1))
+        shown = axes.imshow(level.T, origin="lower", aspect="auto", extent=extent, vmin=-30, vmax=0)
         axes.set(title=name, xlabel="pulse", ylabel="range, bins")
         axes.label_outer()
     for axes in panels[len(images) :]:
