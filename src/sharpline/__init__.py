@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sharpline.results import Sources as Sources
     from sharpline.results import SpatialSpectrum as SpatialSpectrum
     from sharpline.results import Spectrum as Spectrum
+    from sharpline.spatial import denoise as denoise
     from sharpline.spatial import estimate_directions as estimate_directions
     from sharpline.spatial import spatial_spectrum as spatial_spectrum
     from sharpline.synthesis import simulate_snapshots as simulate_snapshots
@@ -35,7 +36,7 @@ _EXPORTS = {
     "radar.calibrate": ["calibrate"],
     "resolution": ["resolution_limits"],
     "results": ["Lines", "Sources", "SpatialSpectrum", "Spectrum"],
-    "spatial": ["estimate_directions", "spatial_spectrum"],
+    "spatial": ["denoise", "estimate_directions", "spatial_spectrum"],
     "synthesis": ["simulate_snapshots", "simulate_tones"],
     "temporal": ["estimate_frequencies", "spectrum"],
     "tracking": ["track_frequencies"],

@@ -9,6 +9,7 @@ JOINT_COMPONENTS = 32  #: fitted together: in a short record, an array or one cl
 LINES = 1024  #: in a long record
 GRID = 2**24  #: points of one spectrum
 SPECTRUM_VALUES = 2**30  #: points of all spectra of one call
+MODEL_BYTES = 2**28
 SEARCH_BINS = 2**20  #: resolution cells to search, unless the samples are evenly spaced
 
 

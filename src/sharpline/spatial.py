@@ -88,6 +88,29 @@ def spatial_spectrum(
     return SpatialSpectrum(angle_deg=angles, values=values, kind=chosen.kind, method=chosen.name)
 
 
+def denoise(
+    y: ArrayLike,
+    array: LinearArray,
+    *,
+    method: MethodLike = "ldnadmm",
+    fov_deg: Interval | None = None,
+    axis: int = -1,
+    workers: int | None = None,
+    device: str = "cpu",
+) -> NDArray[np.complex128]:
+    """LDnADMM-Net's denoiser on its own: each snapshot in `y` with the noise taken out, calibrated, in `y`'s shape.
+
+    Sources outside `fov_deg` are taken out too. Each snapshot is taken to hold at least one source.
+    """
+    signals, sampling, _ = _scenes(y, array, fov_deg, axis, None, None)
+    chosen = resolve(method, directions=True)
+    if not getattr(chosen, "has_denoiser", False):
+        raise InputError(f"method {chosen.name!r} has no denoiser; 'ldnadmm' has")
+    return np.moveaxis(
+        run.denoised(signals, run.pose(sampling, 1, 1, None, 0.01, device), chosen, workers), -1, axis
+    )
+
+
 def _scenes(
     y: Any, array: LinearArray, fov_deg: Any, axis: Any, snapshot_axis: Any, covariance_snapshots: Any
 ) -> tuple[Signals, Sampling, int]:

@@ -55,6 +55,13 @@ def spectrum(
     return values.reshape(*signals.batch_shape, len(grid))
 
 
+def denoised(signals: Signals, problem: Problem, method: Any, workers: int | None) -> NDArray[np.complex128]:
+    """What `method.denoise` makes of each snapshot: (*batch, samples), in the caller's order of elements."""
+    values = np.concatenate(list(map_pieces(partial(_denoise_piece, problem, method), signals, workers)))
+    values = values if signals.order is None else values[:, np.argsort(signals.order)]
+    return values.reshape(*signals.batch_shape, -1)
+
+
 def shared_fields(found: Components, signals: Signals, problem: Problem, **own: NDArray) -> dict[str, Any]:
     """The fields that `Lines` and `Sources` have in common, and their `own`, shaped as the caller's batch."""
     coefficients = found.coefficients
@@ -112,6 +119,12 @@ def _spectrum_piece(
             return part
         values[group] = part
     return values
+
+
+def _denoise_piece(problem: Problem, method: Any, signals: Signals, start: int, stop: int) -> NDArray:
+    # A network refuses an array with gaps, so there is just one group.
+    ((_, rows, _, scale, posed),) = _prepared(problem, method, signals, start, stop)
+    return method.denoise(rows, posed) * scale[:, None]
 
 
 def _prepared(

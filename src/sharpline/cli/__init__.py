@@ -26,6 +26,7 @@ COMMANDS = {
     "image": "draw super-resolved range profiles beside the FFT's",
     "limits": "show what an array or a record length can resolve",
     "simulate": "write a test capture with known contents",
+    "train": "train a network, for example for your own array",
     "reproduce": "run a paper's experiments beside its published figures",
     "methods": "list the estimation methods",
 }

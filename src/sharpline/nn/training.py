@@ -26,9 +26,10 @@ WARM_UP_STEPS = 50
 TRAINING_STREAM, SCORING_STREAM = 1, 2
 
 
-def make_task(name: str, preset: str = "default", positions: ArrayLike | None = None) -> Task:
+def make_task(name: str, preset: str | None = None, positions: ArrayLike | None = None) -> Task:
     if name not in NETWORKS:
         raise InputError(f"unknown network {name!r}; choose from {', '.join(NETWORKS)}")
+    preset = preset or ("default" if "default" in frequency.PRESETS.get(name, ["default"]) else "paper")
     if name not in frequency.PRESETS:
         return DirectionTask(name, preset, PAPER_POSITIONS if positions is None else positions)
     if positions is not None:
@@ -41,7 +42,7 @@ def train(
     output: str | Path,
     *,
     minutes: float = 10.0,
-    preset: str = "default",
+    preset: str | None = None,
     positions: ArrayLike | None = None,
     device: str = "cpu",
     threads: int | None = None,
@@ -71,7 +72,7 @@ def train(
     rng = _stream(seed, SCORING_STREAM)
     with torch.no_grad():
         scores = {name: round(value, 3) for name, value in task.score(rng).items()}
-    command = f"sharpline train {name} --preset {preset} --minutes {minutes:g} --seed {seed}"
+    command = f"sharpline train {name} --preset {card.preset} --minutes {minutes:g} --seed {seed}"
     if positions is not None and card.geometry:
         command += " --array " + ",".join(f"{2 * p:g}" for p in card.geometry.positions)
     card = replace(card, training={**card.training, "scenes": task.scenes, "command": command}, scores=scores)

@@ -1,0 +1,84 @@
+"""SwinFreq, CVSwinFreq and their convolutional relatives as methods."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sharpline import limits
+from sharpline.core import bumps
+from sharpline.core.peaks import highest_peaks
+from sharpline.core.problem import Problem
+from sharpline.methods.base import Kind, Locator
+from sharpline.methods.scene import Scene, count_of, survey, with_outside, without_offset
+from sharpline.networks.inputs import as_parts, centred_spectrum, unit_power
+from sharpline.networks.model import Model
+
+SHORTEST, LONGEST = 16, 512
+#: Cells per run: the activations of so many fit the second-level cache.
+CELLS_PER_RUN = 512
+#: Peaks are sought on this many points per bin, and count as lines above this share of a unit bump.
+POINTS_PER_BIN, LINE_HEIGHT = 64, 0.25
+
+
+@dataclass(frozen=True)
+class FrequencyNetwork(Locator):
+    """The peaks of a network's "lines" spectrum. A likelihood test says whether there is more than noise."""
+
+    model: Model
+    kind: ClassVar[Kind] = "lines"
+    runs_on_gpu: ClassVar[bool] = True
+
+    @property
+    def name(self) -> str:
+        return self.model.card.name
+
+    @property
+    def _tapered(self) -> bool:
+        return self.model.card.architecture["filter"] == "tapered"
+
+    def refusal(self, problem: Problem) -> str | None:
+        sampling, trained = problem.sampling, self.model.card.architecture["length"]
+        if sampling.is_array:
+            return "estimates frequencies only"
+        if not sampling.uniform or sampling.step != 1:
+            return "needs evenly spaced samples without gaps; method 'auto' takes any spacing"
+        if not (SHORTEST <= len(sampling) <= LONGEST if self._tapered else len(sampling) == trained):
+            lengths = f"{SHORTEST} to {LONGEST}" if self._tapered else f"exactly {trained}"
+            return f"takes {lengths} samples, not {len(sampling)}; method 'auto' takes any length"
+        return super().refusal(problem)
+
+    def spectrum(self, data: NDArray, problem: Problem, grid: NDArray[np.float64]) -> NDArray[np.float64]:
+        x = without_offset(data, problem)[:, 0]
+        audible = np.abs(x).max(axis=1, keepdims=True) > 1e-13
+        if not self._tapered:
+            (output,) = self.model.run(as_parts(unit_power(x)), problem.device, 4)
+            own = np.arange(output.shape[1]) / output.shape[1] - 0.5
+            return audible * np.array([np.interp(grid, own, row, period=1) for row in output])
+
+        inputs, centroid = centred_spectrum(x)
+        cells, window = inputs.shape[1], self.model.card.architecture["window"]
+        # Windows must tile the axis. Otherwise it is continued around the circle, and the seam cut off.
+        margin = 2 * window if cells % window else 0
+        if margin:
+            inputs = inputs.take(np.arange(-margin, cells + margin + -cells % window), axis=1, mode="wrap")
+        (output,) = self.model.run(inputs, problem.device, max(1, CELLS_PER_RUN // inputs.shape[1]))
+        weight, offset, blur = np.moveaxis(output[:, margin : margin + cells], -1, 0)
+        location = centroid[:, None] + (np.arange(cells) + offset) / cells
+        return bumps.draw(location, blur / cells, weight * audible, problem.sampling, grid, period=1.0)
+
+    def locate(self, data: NDArray, problem: Problem) -> NDArray[np.float64]:
+        sampling = problem.sampling
+        cleaned, inside, outside = survey(data, problem)
+        points = round(POINTS_PER_BIN * len(sampling) * (sampling.domain[1] - sampling.domain[0]))
+        grid = np.linspace(*sampling.domain, points, endpoint=not sampling.period)
+        values = self.spectrum(cleaned, problem, grid)
+        location, height = highest_peaks(values, grid, limits.JOINT_COMPONENTS, sampling.period)
+        if problem.count is None:
+            count = np.where(count_of(inside) > 0, np.maximum(np.sum(height > LINE_HEIGHT, axis=1), 1), 0)
+        else:
+            count = np.full(len(data), problem.count)
+        count = np.minimum(count, sampling.identifiable())
+        chosen = Scene(cleaned, problem, count, np.zeros_like(count), None).choose(location)
+        return with_outside(chosen, outside, sampling)

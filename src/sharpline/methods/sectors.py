@@ -1,0 +1,70 @@
+"""The spatial filter, which brings a whole field of view down to the one sector that a network knows.
+
+A likelihood fit finds the occupied sectors. For each, what the fit attributes to the others is subtracted,
+and the rest is steered to broadside. A shift in sine is exact for any linear array, and subtracting leaves
+the sector's own steering vectors as they are, where projecting the others out would bend them.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sharpline.core.problem import Problem
+from sharpline.core.steering import steering
+from sharpline.engine.short import fit_at
+from sharpline.methods.registry import resolve
+from sharpline.methods.scene import count_of, survey
+
+#: Fitted sources share a sector while they span less than this share of its width.
+OCCUPANCY = 0.75
+#: A caller who gives the count says that there is something to find.
+FALSE_ALARM_WITH_COUNT = 0.05
+
+
+class Sectors(NamedTuple):
+    """One entry per occupied sector, in the order of the signals."""
+
+    signal: NDArray[np.intp]
+    centre: NDArray[np.float64]  #: in sine
+    sources: NDArray[np.intp]  #: how many the fit saw there
+    snapshot: NDArray[np.complex128]  #: (sectors, elements): that sector alone, not yet steered
+    outside: NDArray[np.float64]  #: (signals, K): the sources outside the field of view
+
+
+def isolate(data: NDArray, problem: Problem, half_width: float) -> Sectors:
+    """Split snapshots (batch, 1, elements) into sectors that reach `half_width`, in sine, from their centres."""
+    sampling = problem.sampling
+    low, high = sampling.band
+    if high - low <= 2 * half_width * (1 + 1e-6):
+        cleaned, inside, outside = survey(data, problem)
+        sources = count_of(inside)
+        (signal,) = np.nonzero(data.any(axis=(1, 2)) if problem.count else sources)
+        return Sectors(
+            signal, np.full(len(signal), (low + high) / 2), sources[signal], cleaned[signal, 0], outside
+        )
+
+    lenient = max(problem.false_alarm, FALSE_ALARM_WITH_COUNT) if problem.count else problem.false_alarm
+    counting = replace(problem, count=None, false_alarm=lenient)
+    cleaned, inside, outside = survey(data, counting)
+    seeds = np.sort(np.pad(inside, ((0, 0), (0, 1)), constant_values=np.nan), axis=1)
+    if problem.count and (empty := np.isnan(seeds[:, 0]) & data.any(axis=(1, 2))).any():
+        strongest = resolve("ml", True).estimate(cleaned[empty], replace(problem, count=1)).location
+        seeds[empty, 0] = np.fmax.reduce(strongest, axis=1)
+
+    group, start = np.zeros(seeds.shape, int), seeds[:, 0]
+    for k in range(1, seeds.shape[1]):
+        opens = seeds[:, k] - start > 2 * OCCUPANCY * half_width
+        group[:, k], start = group[:, k - 1] + opens, np.where(opens, seeds[:, k], start)
+    member = (group[:, None, :] == np.arange(seeds.shape[1])[:, None]) & ~np.isnan(seeds)[:, None, :]
+    signal, number = np.nonzero(member.any(axis=2))
+    member = member[signal, number]
+    own = np.where(member, seeds[signal], np.nan)
+    # `fit_at` lists the components of each signal without the gaps, and so does the sorted `seeds`.
+    waves = (
+        steering(sampling.positions, seeds) * np.nan_to_num(fit_at(cleaned, counting, seeds).coefficients).mT
+    )
+    others = np.einsum("smk,sk->sm", waves[signal], ~member)
+    centre = (np.fmin.reduce(own, axis=1) + np.fmax.reduce(own, axis=1)) / 2
+    return Sectors(signal, centre, member.sum(axis=1), cleaned[signal, 0] - others, outside)
