@@ -26,11 +26,22 @@ def inner(function: Callable) -> Any:
     return compiled
 
 
-def kernel(function: Callable) -> Any:
-    """A function that Python calls: compiled on first use, and cached on disk where that is possible."""
+def inlined(function: Callable) -> Any:
+    """A step of a kernel, pasted into its caller.
+
+    Numba optimises a function again with each caller above it, so a flat call graph compiles much sooner.
+    """
+    return numba.njit(function, inline="always", **_OPTIONS)
+
+
+def kernel(function: Callable, allocates: bool = True) -> Any:
+    """A function that Python calls: compiled on first use, and cached on disk where that is possible.
+
+    One that `allocates` nothing is spared all reference counting.
+    """
     # Numba's cache misses edits to callees in other files, so its key takes in the whole folder.
     function.__qualname__ += "_" + _folder_digest(Path(function.__code__.co_filename).parent)
-    compiled = numba.njit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+    compiled = numba.njit(function, nogil=True, _nrt=allocates, no_cfunc_wrapper=True, **_OPTIONS)
     with contextlib.suppress(RuntimeError):  # no writable folder: compile in each process
         compiled.enable_caching()
     return compiled

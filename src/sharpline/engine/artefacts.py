@@ -1,9 +1,82 @@
-"""Components that noise cannot explain but a strong component's imperfections can."""
+"""Components that noise cannot explain but the imperfections of a strong component can.
 
-from sharpline.core.jit import inner
+A real tone wobbles, which gives it faint satellites; a real array has gain and phase errors, which scatter
+faint ghosts of each source. One faint component on its own is believed. Several, or one that hugs the strong
+component, are kept only if they leave much less behind than they take, as true components would.
+"""
+
+import math
+
+from sharpline.core.jit import inlined, inner
+from sharpline.engine.edits import remove
+from sharpline.engine.linear import column_count, component_energy, measure_gains
+from sharpline.engine.refine import FINE, refine
+from sharpline.engine.search import distance
+from sharpline.engine.significance import log_exceedances
 from sharpline.engine.state import State
+from sharpline.engine.vectors import product, squared
+
+#: The share of a strong component's energy that an artefact can take, and how many residuals prove it is none.
+GHOST_SHARE, GHOST_PROOF = 0.02, 0.4
+SATELLITE_SHARE, SATELLITE_PROOF = 3e-5, 300.0
+SATELLITE_BINS = 8.0
 
 
 @inner
-def is_artefact(s: State, k: int) -> bool:
-    return False
+def _gap_to_parent(s: State, k: int) -> float:
+    """The distance to the nearest component of which `k` could be an artefact; infinity if there is none."""
+    settings, work, least = s.settings, s.work, math.inf
+    for parent in range(work.count):
+        gap, energy = distance(settings, work.u[k], work.u[parent]), component_energy(s, parent)
+        share = (
+            GHOST_SHARE if settings.is_array else SATELLITE_SHARE / (1 + gap * gap) * (gap < SATELLITE_BINS)
+        )
+        if work.gain[k] < share * energy and component_energy(s, k) < 0.15 * energy:
+            least = min(least, gap)
+    return least
+
+
+@inner
+def _stands_out_in_its_rows(s: State, k: int) -> bool:
+    """Array errors do not average out over snapshots, so test `k` only on the rows that it draws its gain from."""
+    settings, work = s.settings, s.work
+    total = component_energy(s, k) / settings.weight
+    concentration = rss = 0.0
+    for row in range(settings.rows):
+        share, residual = (
+            squared(s.solved[1, row, column_count(settings, k)]) / total,
+            s.waves[row - settings.rows],
+        )
+        concentration += share * share
+        rss += share * product(residual, residual).real
+    rows = 1 / concentration
+    freedom = max(rows * 2 * (settings.samples - work.count) - work.count + 1, 0.6)
+    reach = settings.search_bins * settings.spread * math.sqrt(4 * math.pi)
+    return log_exceedances(work.gain[k], rss * rows, 2 * rows, freedom, reach) < settings.log_false_alarm
+
+
+@inlined
+def drop_artefacts(s: State) -> bool:
+    """Remove them from the fit, weakest first; say whether there were any."""
+    settings, work = s.settings, s.work
+    proof = GHOST_PROOF if settings.is_array else SATELLITE_PROOF
+    dropped = False
+    while work.count > 1 and work.rss > work.floor:
+        measure_gains(s)
+        faint, weakest = 0, -1
+        for k in range(work.count):
+            work.before[k] = _gap_to_parent(s, k)
+            faint += work.before[k] < math.inf
+        for k in range(work.count):
+            if work.before[k] == math.inf or (weakest >= 0 and work.gain[k] > work.gain[weakest]):
+                continue
+            if settings.rows > 1:
+                weakest = weakest if _stands_out_in_its_rows(s, k) else k
+            elif (dropped or faint > 1 or work.before[k] < 1) and work.gain[k] < proof * work.rss:
+                weakest = k
+        if weakest < 0:
+            break
+        remove(work, weakest)
+        refine(s, FINE, math.inf)
+        dropped = True
+    return dropped

@@ -2,17 +2,18 @@
 
 import math
 
-from sharpline.core.jit import inner
-from sharpline.engine.artefacts import is_artefact
-from sharpline.engine.edits import BEST, REMOVAL, TRIAL, append, in_band, remove, restore, save
-from sharpline.engine.linear import evaluate, measure_gains, noise
+from sharpline.core.jit import inlined, inner
+from sharpline.engine.edits import BEST, REMOVAL, TRIAL, append, folded, in_band, remove, restore, save
+from sharpline.engine.linear import column_count, evaluate, measure_gains, noise
 from sharpline.engine.refine import FINE, ROUGH, refine
-from sharpline.engine.search import ANYWHERE, INSIDE, OUTSIDE, find_peaks, nearest, periodogram
+from sharpline.engine.search import ANYWHERE, INSIDE, OUTSIDE, distance, find_peaks, nearest, periodogram
 from sharpline.engine.significance import log_chance
 from sharpline.engine.state import PEAKS, State
+from sharpline.engine.vectors import squared
 
 #: While strong components are missing they pass for noise, so the search goes on through any this unusual.
 LOG_PROMISING = math.log(0.3)
+TANGLE_BINS = 0.35
 
 
 @inner
@@ -36,6 +37,55 @@ def _small_gain(s: State) -> float:
 
 
 @inner
+def _tangled(s: State) -> int:
+    """One of two close components that mostly cancel each other; -1 if there is none."""
+    settings, work = s.settings, s.work
+    for k in range(work.count):
+        for other in range(k):
+            if distance(settings, work.u[k], work.u[other]) < TANGLE_BINS:
+                a, b = (
+                    s.solved[1, 0, column_count(settings, k)],
+                    s.solved[1, 0, column_count(settings, other)],
+                )
+                if squared(a + b) < 0.6 * max(squared(a), squared(b)):
+                    return k
+    return -1
+
+
+@inner
+def _next_gap(s: State, edge: float, side: int) -> float:
+    """The distance from `edge` to the next component on one side."""
+    gap = math.inf
+    for k in range(s.work.count):
+        ahead = folded(s.settings, side * (s.work.u[k] - edge), 0.0)
+        gap = min(gap, ahead) if ahead > TANGLE_BINS else gap
+    return gap
+
+
+@inlined
+def _untangle(s: State) -> None:
+    """Such a pair usually stands in for a component that belongs in a gap nearby: try one of the two there."""
+    work = s.work
+    k = _tangled(s)
+    if k < 0 or work.count < 3:
+        return
+    save(work, REMOVAL)
+    tangled_rss, left, right = work.rss, work.u[k], work.u[k]
+    for trial in range(4):
+        side = 1 if trial & 1 else -1
+        edge = right if side > 0 else left
+        gap = _next_gap(s, edge, side)
+        left, right = (left, right + gap) if side > 0 else (left - gap, right)
+        if gap < 3:
+            work.u[k] = min(max(edge + side * gap / 2, work.low[k]), work.high[k])
+            refine(s, ROUGH, tangled_rss)
+            if work.rss < tangled_rss - noise(s.settings, work)[0]:
+                return
+            restore(work, REMOVAL)
+    evaluate(s)
+
+
+@inlined
 def _grow(s: State, patience: int) -> None:
     """Add components for as long as that looks promising, then go back to the best count on the way."""
     settings, work = s.settings, s.work
@@ -59,6 +109,8 @@ def _grow(s: State, patience: int) -> None:
                 work.runner_up = min(work.runner_up, chance)
             if chance < LOG_PROMISING or patient:
                 break
+        if chance < settings.log_false_alarm:
+            _untangle(s)
         score += chance - settings.log_false_alarm
         if score < 0:
             save(work, BEST)
@@ -82,7 +134,7 @@ def _weakest(s: State, region: int) -> int:
     return weakest
 
 
-@inner
+@inlined
 def _prune(s: State, region: int) -> bool:
     """Drop components in `region` that the others can stand in for; say whether any went."""
     settings, work = s.settings, s.work
@@ -92,24 +144,22 @@ def _prune(s: State, region: int) -> bool:
         if k < 0:
             break
         neighbour = nearest(settings, work, work.u[k], k)
-        suspect = is_artefact(s, k)
         # The gain is an upper bound, and a close one unless a neighbour can move in.
         bound = work.gain[k] * (0.8 if neighbour > 3 else 0.01)
-        if not suspect and log_chance(settings, work, bound, neighbour) < settings.log_false_alarm:
+        if log_chance(settings, work, bound, neighbour) < settings.log_false_alarm:
             break
         save(work, REMOVAL)
-        with_it = work.rss
+        with_it, needed = work.rss, work.rss + 10 * _small_gain(s) + work.floor
         remove(work, k)
-        refine(s, FINE if suspect else ROUGH, math.inf if suspect else with_it + 10 * _small_gain(s))
-        if not suspect:
-            save(work, TRIAL)
-            gain = work.rss - with_it
-            restore(work, REMOVAL)
-            if log_chance(settings, work, gain, neighbour) < settings.log_false_alarm:
-                evaluate(s)
-                break
-            restore(work, TRIAL)
-            refine(s, FINE, math.inf)
+        refine(s, ROUGH, needed)
+        save(work, TRIAL)
+        gain = work.rss - with_it
+        restore(work, REMOVAL)
+        if log_chance(settings, work, gain, neighbour) < settings.log_false_alarm:
+            evaluate(s)
+            break
+        restore(work, TRIAL)
+        refine(s, FINE, math.inf)
     return work.count < count
 
 
@@ -121,7 +171,7 @@ def _wanted_found(s: State) -> int:
     return found
 
 
-@inner
+@inlined
 def _fill(s: State) -> None:
     """Add components until the band holds the count asked for, and any outside it that stand out."""
     settings, work = s.settings, s.work
@@ -160,18 +210,20 @@ def _fill(s: State) -> None:
                 evaluate(s)
 
 
-@inner
+@inlined
 def fit(s: State) -> None:
     """From the components in `work`, find the best fit with the count asked for, or the count that noise allows."""
     settings, work = s.settings, s.work
     work.runner_up = math.inf
     refine(s, ROUGH, math.inf)
-    for attempt in range(3):
+    for attempt in range(4):
         if settings.count < 0:
             _grow(s, 2 if settings.samples <= 40 and attempt == 0 else 0)
         else:
             _fill(s)
         refine(s, FINE, math.inf)
+        if attempt == 3:
+            break
         pruned = _prune(s, ANYWHERE if settings.count < 0 else OUTSIDE)
         if settings.count < 0:
             if not pruned:
@@ -183,6 +235,3 @@ def fit(s: State) -> None:
                 break
             remove(work, k)
             refine(s, ROUGH, math.inf)
-    if _wanted_found(s) < settings.count:
-        _fill(s)
-        refine(s, FINE, math.inf)

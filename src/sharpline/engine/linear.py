@@ -37,11 +37,11 @@ def noise(settings: Any, work: Any) -> tuple[float, float]:
 
 @inner
 def wanted_ridge(settings: Any, work: Any) -> float:
-    """That of a Gaussian prior under which any component could be as strong as the whole signal.
+    """That of a Gaussian prior under which the components share the signal's energy equally.
 
     It stops a close pair from running off to huge amplitudes that cancel, and vanishes with the noise.
     """
-    return settings.weight * max(2 * noise(settings, work)[0] / work.energy, LEAST_RIDGE)
+    return settings.weight * max(max(work.count, 1) * 2 * noise(settings, work)[0] / work.energy, LEAST_RIDGE)
 
 
 @inner

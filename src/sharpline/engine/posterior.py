@@ -3,16 +3,17 @@
 import math
 from typing import Any
 
-from sharpline.core.jit import inner
+from sharpline.core.jit import inlined, inner
 from sharpline.engine.edits import append, in_band
 from sharpline.engine.linear import evaluate, noise
+from sharpline.engine.pair import sum_pair
 from sharpline.engine.sampler import sample
 from sharpline.engine.search import nearest
 from sharpline.engine.state import State
 from sharpline.engine.summary import summarise
 
 #: With standard errors under this, in bins, the likelihood is Gaussian enough.
-SHARP_BINS = 0.06
+SHARP_BINS = 0.11
 
 
 @inner
@@ -22,16 +23,17 @@ def _steps_per_draw(s: State) -> int:
     if work.rss < 1e-10 * work.energy:  # too little noise for the sampler's arithmetic
         return 0
     variance, snapshots = 2 * noise(settings, work)[0], settings.snapshots
-    doubts = 1 if work.runner_up < math.log(0.1) else 0
+    doubts = 1 if work.runner_up < math.log(0.03) else 0
     for k in range(work.count):
         blurred = work.std[k] > SHARP_BINS and nearest(settings, work, work.u[k], k) < 2
-        doubts += blurred or work.gain[k] < variance * (snapshots + 18 * math.sqrt(snapshots))
-    # When the typical component is barely detectable, others like it may hide in the noise.
-    if settings.count < 0 and work.energy - work.rss < 100 * variance * max(work.count, 1) * math.sqrt(
-        snapshots
-    ):
+        doubts += blurred or work.gain[k] < variance * (snapshots + 12 * math.sqrt(snapshots))
+    level = (work.energy - work.rss) / (variance * max(work.count, 1) * math.sqrt(snapshots))
+    if settings.count < 0 and level < 60:  # others like the typical component may hide in the noise
         doubts += 6
-    return (work.count + 2 * doubts) if doubts else 0
+    if not doubts:
+        return 0
+    # With less noise the doubts are more local, and a shorter chain settles them.
+    return work.count + 2 * doubts if level < 500 else work.count // 2 + doubts
 
 
 @inner
@@ -40,15 +42,17 @@ def _keep_sharp_fits(work: Any) -> None:
     for j in range(work.candidates):
         for k in range(work.count):
             std = work.std[k]
-            agrees = abs(work.place[j] - work.u[k]) < 0.6 * std and work.blur[j] < 1.3 * std
-            if agrees and work.share[j] > 0.97 and std < 1.5 * SHARP_BINS:
+            agrees = abs(work.place[j] - work.u[k]) < std and work.blur[j] < 1.6 * std
+            if agrees and work.share[j] > 0.95 and std < SHARP_BINS:
                 work.place[j], work.blur[j] = work.u[k], std
 
 
-@inner
+@inlined
 def explore(s: State) -> bool:
     """Turn a fit, with its errors and gains, into candidates if there is any doubt; say whether there was."""
     steps = _steps_per_draw(s)
+    if sum_pair(s):
+        return True
     if steps:
         sample(s, steps)
         summarise(s.work)
@@ -56,12 +60,12 @@ def explore(s: State) -> bool:
     return steps > 0
 
 
-@inner
+@inlined
 def adopt_candidates(s: State) -> None:
     """Replace the fit by the candidates that are likely enough, or by the likeliest if the count is given."""
     settings, work = s.settings, s.work
-    # Even odds at the usual false-alarm rate of 1%; a laxer rate asks for less.
-    threshold = 1 / (1 + math.sqrt(100 * math.exp(settings.log_false_alarm)))
+    # A probability of 0.6 at the usual false-alarm rate of 1%, and 0.4 at 20%.
+    threshold = 1 / (1 + 2.3 * math.exp(0.27 * settings.log_false_alarm))
     work.count = wanted = 0
     for j in range(work.candidates):
         work.matched[j] = work.share[j]
@@ -77,7 +81,7 @@ def adopt_candidates(s: State) -> None:
             if wanted == settings.count:
                 continue
             wanted += 1
-        elif work.share[best] < min(threshold, 0.99):
+        elif work.count and work.share[best] < min(threshold, 0.99):
             continue
         work.std[work.count], work.probability[work.count] = work.blur[best], work.share[best]
         append(settings, work, work.place[best], False)

@@ -13,23 +13,25 @@ from numpy.typing import NDArray
 from sharpline.core.jit import inner
 from sharpline.engine.proposal import uniform
 
-#: Expected components anywhere in the search range, and near each other component.
-SCATTERED, ATTACHED = 0.5, 0.35
-#: Components much closer than this, in bins, are one for all purposes.
-CORE_BINS = 0.3
+#: The odds of one component against none; of a further one anywhere; of one near each other component.
+FIRST, SCATTERED, ATTACHED = 3.0, 0.5, 1.0
+#: Each component already there raises the odds of a further one by this share.
+CROWDING = 0.1
+#: Components much closer than this, in bins, are one for all purposes, unless the caller counts them.
+CORE_BINS = 0.35
 #: The share of components whose level is unrelated to the others'.
 UNRELATED = 0.1
 #: The rest lie within a factor of `exp(LEVEL_RANGE)` of the typical level.
-LEVEL_RANGE = 1.5
+LEVEL_RANGE = 2.2
 #: A component with a lower level in one snapshot would leave no trace, and is noise.
-LOWEST_LEVEL = 4.0
+LOWEST_LEVEL = 5.0
 
 
 @inner
 def prepare(settings: Any, work: Any, variance: float) -> None:
     work.lowest_level = LOWEST_LEVEL / math.sqrt(settings.snapshots)
     explained = (work.energy - work.rss) / (max(work.count, 1) * settings.snapshots * variance)
-    work.typical_level = max(explained, 2.5 * work.lowest_level)
+    work.typical_level = max(0.7 * explained, 2 * work.lowest_level)
     work.attraction = (
         ATTACHED / SCATTERED * settings.search_bins / (2 * math.log(2 + settings.search_bins / 2))
     )
@@ -40,11 +42,13 @@ def log_locations(settings: Any, work: Any, locations: NDArray, count: int) -> f
     """The log density of ascending `locations`, as a point process."""
     density = 1.0
     for k in range(count):
-        density *= SCATTERED / settings.search_bins
+        density *= (SCATTERED * (1 + CROWDING * k) if k else FIRST) / settings.search_bins
         if k:
             gap = locations[k] - locations[k - 1]
             core = (gap / CORE_BINS) ** 4
-            density *= (1 + gap + work.attraction) * core / ((1 + gap) * (1 + core))
+            density *= (
+                (1 + gap + work.attraction) / (1 + gap) * (core / (1 + core) if settings.count < 0 else 1.0)
+            )
     return math.log(density + 1e-300)
 
 

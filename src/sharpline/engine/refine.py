@@ -11,7 +11,7 @@ from sharpline.engine.vectors import moments
 #: Refinement stops when a step would gain less than this many noise variances.
 ROUGH, FINE = 0.3, 1e-3
 MAX_STEP_BINS = 0.4
-MAX_ITERATIONS = 60
+MAX_ITERATIONS = 200
 
 
 @inner
@@ -91,7 +91,7 @@ def refine(s: State, tolerance: float, abandon_above: float) -> None:
     Gives up as soon as the linearised model cannot bring the residual under `abandon_above`.
     """
     settings, work = s.settings, s.work
-    damping, cost, moved, finished = 1e-4, math.inf, False, False
+    damping, cost, moved, finished = 1e-7, math.inf, False, False
     for _ in range(MAX_ITERATIONS):
         evaluate(s)
         if finished:
@@ -100,7 +100,7 @@ def refine(s: State, tolerance: float, abandon_above: float) -> None:
         enough = tolerance * variance + 1e-30 * work.energy
         stale_ridge = False
         if moved and work.rss + work.ridge * work.coefficient_energy > cost:
-            damping = max(8 * damping, 0.02)
+            damping = max(5 * damping, 1e-4)
             for k in range(work.count):
                 work.u[k] = work.before[k]
             finished = _solve_step(work, damping, variance) < enough
@@ -114,7 +114,7 @@ def refine(s: State, tolerance: float, abandon_above: float) -> None:
             )
             work.ridge = ridge
             cost = work.rss + ridge * work.coefficient_energy
-            damping /= 5
+            damping /= 4
             linearise(s)
             promised = _solve_step(work, damping, variance)
             if not stale_ridge and (promised < enough or work.rss - 2 * promised > abandon_above):

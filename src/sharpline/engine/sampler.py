@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sharpline.core.jit import inner
+from sharpline.core.jit import inlined, inner
 from sharpline.engine import prior
 from sharpline.engine.edits import folded
 from sharpline.engine.linear import (
@@ -210,7 +210,7 @@ def _cut_circle(s: State) -> float:
     return cut
 
 
-@inner
+@inlined
 def sample(s: State, steps_per_draw: int) -> None:
     """Fill `work.draws` with sorted lists of locations. The fit's columns are overwritten; its locations stay."""
     settings, work = s.settings, s.work

@@ -11,7 +11,7 @@ from sharpline.engine.plan import Plan, cached_plan
 def solve(data: NDArray, plan: Plan, depth: int, start: NDArray | None = None) -> tuple[Components, NDArray]:
     """Take `data` (batch, rows, samples) to `depth`, one of those in `solver`, from the locations `start`.
 
-    Also returns each signal's misfit: about 1 if the residual is white, infinite if components were left over.
+    Also returns which signals have noise that is not white, and so only a first guess.
     """
     batch, rows, _ = data.shape
     _, _, _, capacity, cells, _, first_column, columns_each = plan.settings.item()[:8]
@@ -19,7 +19,7 @@ def solve(data: NDArray, plan: Plan, depth: int, start: NDArray | None = None) -
     width = start.shape[1] if depth == solver.AMPLITUDES else capacity
     columns = first_column + columns_each * (width if depth == solver.AMPLITUDES else width + 2)
     components = np.full((batch, 3, state.CANDIDATES if depth == solver.CANDIDATES else width), np.nan)
-    coefficients = np.full((batch, width, rows), np.nan, complex)
+    coefficients = np.full((batch, components.shape[2], rows), np.nan, complex)
     figures = np.zeros((batch, 4))
     solver.solve_batch(
         np.ascontiguousarray(data, dtype=complex),
@@ -35,9 +35,10 @@ def solve(data: NDArray, plan: Plan, depth: int, start: NDArray | None = None) -
         coefficients,
         figures,
     )
-    return Components(*components.swapaxes(0, 1), coefficients, *figures.T[: solver.MISFIT]), figures[
-        :, solver.MISFIT
-    ]
+    noise_power, residual_fraction, offset, coloured = figures.T
+    return Components(
+        *components.swapaxes(0, 1), coefficients, noise_power, residual_fraction, offset
+    ), coloured
 
 
 def fit_at(data: NDArray, problem: Problem, location: NDArray) -> Components:

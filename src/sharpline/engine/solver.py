@@ -1,11 +1,14 @@
 """One signal's way through the engine, and the kernel that takes a batch along it."""
 
 import math
+from functools import partial
 
 from numpy.typing import NDArray
 
-from sharpline.core.jit import inner, kernel
+from sharpline.core.jit import inlined, inner, kernel
 from sharpline.core.sampling import DRIFT_CYCLES
+from sharpline.engine.artefacts import drop_artefacts
+from sharpline.engine.colour import is_coloured
 from sharpline.engine.edits import append, folded, in_band
 from sharpline.engine.greedy import fit
 from sharpline.engine.linear import LEAST_RIDGE, column_count, evaluate, measure_gains, noise, wanted_ridge
@@ -20,7 +23,7 @@ from sharpline.engine.vectors import phasor, product
 AMPLITUDES, LIKELIHOOD, POSTERIOR, CANDIDATES = range(4)
 #: Rows of the per-component output, and columns of the per-signal output.
 LOCATION, STD, PROBABILITY = range(3)
-NOISE_POWER, RESIDUAL_FRACTION, OFFSET, MISFIT = range(4)
+NOISE_POWER, RESIDUAL_FRACTION, OFFSET, COLOURED = range(4)
 #: A component with less than this share of the energy could be the rounding of single-precision input.
 ROUNDING = 1e-13
 
@@ -48,7 +51,7 @@ def _load(s: State, data: NDArray) -> None:
         work.loaded[i] = math.nan
 
 
-@inner
+@inlined
 def _assess(s: State) -> None:
     """Standard errors, and as a probability the chance that noise alone would give nothing as strong."""
     settings, work = s.settings, s.work
@@ -57,17 +60,6 @@ def _assess(s: State) -> None:
     for k in range(work.count):
         chance = log_chance(settings, work, work.gain[k], nearest(settings, work, work.u[k], k))
         work.probability[k] = math.exp(-math.exp(chance))
-
-
-@inner
-def _misfit(s: State) -> float:
-    """How far the residual is from white: its squared correlation between neighbours, over that expected."""
-    residual, total = s.waves[-1], 0j
-    if s.work.rss <= s.work.floor:
-        return 0.0
-    for m in range(1, s.settings.samples):
-        total += complex(residual[0, m - 1], -residual[1, m - 1]) * complex(residual[0, m], residual[1, m])
-    return abs(total / s.work.rss) ** 2 * s.settings.samples / s.settings.columns_each
 
 
 @inner
@@ -103,24 +95,29 @@ def _report(s: State, strict: bool, components: NDArray, coefficients: NDArray, 
     figures[OFFSET] = offset
 
 
-@inner
+@inlined
 def _solve(
     s: State, depth: int, start: NDArray, components: NDArray, coefficients: NDArray, figures: NDArray
 ) -> None:
     settings, work = s.settings, s.work
     for location in start:
-        if not math.isnan(location) and work.count < len(coefficients):
+        if not math.isnan(location) and work.count < (
+            len(coefficients) if depth == AMPLITUDES else settings.capacity
+        ):
             append(settings, work, location * settings.extent, False)
             work.u[work.count - 1] = location * settings.extent
     if depth != AMPLITUDES and (work.energy > work.floor or settings.count > 0):
         fit(s)
+    imperfect = depth != AMPLITUDES and settings.count < 0 and drop_artefacts(s)
     # The ridge has done its work on the locations; it should not shrink the amplitudes.
-    work.ridge = LEAST_RIDGE * settings.weight if depth == AMPLITUDES else work.ridge
+    work.ridge = max(LEAST_RIDGE * settings.weight, 0.0 if depth == AMPLITUDES else work.ridge / 16)
     evaluate(s)
     _assess(s)
-    figures[MISFIT] = math.inf if work.count == settings.capacity and work.rss > work.floor else _misfit(s)
+    if depth != AMPLITUDES and not (imperfect and work.count < 10) and is_coloured(s):
+        figures[COLOURED] = 1.0
+        depth = LIKELIHOOD
     # The sampler may add to what the fit has found, but only the fit decides that there is more than noise.
-    if depth >= POSTERIOR and (work.count or depth == CANDIDATES) and explore(s):
+    if depth >= POSTERIOR and (work.count or depth == CANDIDATES) and not imperfect and explore(s):
         if depth == CANDIDATES:
             for j in range(work.candidates):
                 if not _is_drift(s, work.place[j], work.blur[j]):
@@ -134,7 +131,7 @@ def _solve(
     _report(s, depth == AMPLITUDES or settings.count >= 0, components, coefficients, figures)
 
 
-@kernel
+@partial(kernel, allocates=False)
 def solve_batch(
     data: NDArray,
     start: NDArray,

@@ -8,9 +8,13 @@ from numpy.typing import NDArray
 
 from sharpline.core import bumps
 from sharpline.core.problem import Components, Problem
-from sharpline.engine import short, solver
-from sharpline.engine.plan import cached_plan
+from sharpline.engine import routing, solver
+from sharpline.engine.plan import MAX_FFT, search_lattice
+from sharpline.limits import JOINT_COMPONENTS
 from sharpline.methods.base import Kind, Method
+
+#: Candidates much less likely than the likeliest are mostly the sampler's own noise, and are not drawn.
+FAINTEST_SHOWN = 0.12
 
 
 @dataclass(frozen=True)
@@ -22,12 +26,21 @@ class MaximumLikelihood(Method):
     _depth: ClassVar[int] = solver.LIKELIHOOD
     _spectrum_depth: ClassVar[int] = solver.LIKELIHOOD
 
+    def refusal(self, problem: Problem) -> str | None:
+        if problem.sampling.is_array and (problem.count or 0) > JOINT_COMPONENTS:
+            return f"finds at most {JOINT_COMPONENTS} sources"
+        if problem.sampling.is_array and search_lattice(problem.sampling)[2] > MAX_FFT:
+            return f"cannot search an aperture of {problem.sampling.extent:,.0f} wavelengths"
+        return None
+
     def estimate(self, data: NDArray, problem: Problem) -> Components:
-        return short.solve(data, cached_plan(problem), self._depth)[0]
+        return routing.solve(data, problem, self._depth)
 
     def spectrum(self, data: NDArray, problem: Problem, grid: NDArray[np.float64]) -> NDArray[np.float64]:
-        found = short.solve(data, cached_plan(problem), self._spectrum_depth)[0]
-        return bumps.draw(found.location, found.std, found.probability, problem.sampling, grid)
+        found = routing.solve(data, problem, self._spectrum_depth)
+        likeliest = np.fmax.reduce(found.probability, axis=1, keepdims=True, initial=0)
+        weight = np.where(found.probability > FAINTEST_SHOWN * likeliest, found.probability, 0)
+        return bumps.draw(found.location, found.std, weight, problem.sampling, grid)
 
 
 @dataclass(frozen=True)
