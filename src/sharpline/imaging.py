@@ -11,12 +11,12 @@ from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike
 from sharpline.progress import blocks
 from sharpline.radar.config import SPEED_OF_LIGHT
-from sharpline.results import _Result
+from sharpline.results import Result
 from sharpline.temporal import spectrum
 
 
 @dataclass(frozen=True, eq=False)
-class RangeProfiles(_Result):
+class RangeProfiles(Result):
     """`values` (the method's spectrum, of this `kind`) and `fft` (power) are (pulses, len(range))."""
 
     range: NDArray[np.float64]

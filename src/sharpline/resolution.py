@@ -15,7 +15,7 @@ from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike
 from sharpline.metrics import pair_resolved
 from sharpline.progress import blocks
-from sharpline.results import _Result
+from sharpline.results import Result
 from sharpline.simulate import observe, random_phases
 from sharpline.spatial import estimate_directions
 from sharpline.tables import render
@@ -31,7 +31,7 @@ Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Limits(_Result):
+class Limits(Result):
     """Figures in `unit`: "deg" at broadside for an array; "Hz" or "cycles/sample" for a complex record."""
 
     unit: str

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 
-class _Result:
+class Result:
     """Freezes a dataclass's arrays, and hands `.plot()` to the plotting module, which is slow to import."""
 
     def __post_init__(self) -> None:
@@ -25,7 +25,7 @@ class _Result:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Estimates(_Result):
+class Estimates(Result):
     """Per-component fields are (..., width), ascending by location and NaN-padded; the rest are (...).
 
     One signal has plain 1-D fields without padding, and plain numbers.
@@ -92,7 +92,7 @@ class Sources(Estimates):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Spectrum(_Result):
+class _Spectrum(Result):
     values: Floats  #: (..., grid)
     kind: str  #: "power", "pseudo" (peaks matter, heights do not) or "lines" (a unit bump per component)
     method: str

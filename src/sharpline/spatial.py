@@ -52,7 +52,9 @@ def estimate_directions(
     problem = run.pose(sampling, snapshots, count, max_count, false_alarm, device)
     found = run.estimate(signals, problem, chosen, workers)
     # Half the angle spanned by one standard error each way: the usual std / cos, but finite at endfire.
-    low, angle, high = np.degrees(np.arcsin((found.location + _SIDES * found.std).clip(-1, 1)))
+    low, angle, high = np.degrees(
+        np.arcsin(np.minimum(np.maximum(found.location + _SIDES * found.std, -1), 1))
+    )
     fields = run.shared_fields(found, signals, problem, angle_deg=angle, angle_std_deg=(high - low) / 2)
     return Sources(**fields, method=chosen.name, resolution=1 / sampling.extent)
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sharpline import checks
 from sharpline.errors import InputError
 from sharpline.progress import blocks
-from sharpline.results import Lines, _Result
+from sharpline.results import Lines, Result
 from sharpline.tables import describe_many
 from sharpline.temporal import estimate_frequencies
 
@@ -20,7 +20,7 @@ _MOST_PRINTED = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Track(_Result):
+class Track(Result):
     """`lines[i]` holds the lines of the frame centred on `time[i]`: seconds, or samples without a rate."""
 
     time: NDArray[np.float64]

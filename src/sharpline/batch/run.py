@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline import limits
+from sharpline.batch.arrange import arrange
 from sharpline.batch.signals import Signals
 from sharpline.batch.snapshots import compress, covariance_rows
 from sharpline.batch.workers import map_pieces
@@ -74,7 +75,7 @@ def shared_fields(found: Components, signals: Signals, problem: Problem, **own: 
     has_snapshot_axis = len(signals.axes) == 2 and not signals.covariance
     fields = {
         "amplitude": amplitude,
-        "phase": np.angle(coefficients[..., 0]),
+        "phase": np.arctan2(coefficients.imag, coefficients.real)[..., 0],
         "probability": found.probability,
         "coefficients": coefficients if has_snapshot_axis else coefficients[..., 0],
         "count": (found.location == found.location).sum(axis=1),
@@ -93,13 +94,9 @@ def _estimate_piece(problem: Problem, method: Method, signals: Signals, start: i
     parts, members = [], []
     for group, rows, mixing, scale, posed in _prepared(problem, method, signals, start, stop):
         found = method.estimate(rows, posed)
-        coefficients = found.coefficients if mixing is None else found.coefficients @ mixing.swapaxes(1, 2)
-        found = found._replace(
-            coefficients=coefficients * scale[:, None, None],
-            noise_power=found.noise_power * scale * scale,
-            offset=found.offset * scale,
-        )
-        parts.append(_tidy(found, problem.count if problem.count is not None else problem.max_count))
+        if mixing is not None:
+            found = found._replace(coefficients=found.coefficients @ mixing.swapaxes(1, 2))
+        parts.append(arrange(found, scale, problem.count if problem.count is not None else problem.max_count))
         members.append(group)
     if len(parts) == 1:
         return parts[0]
@@ -131,14 +128,13 @@ def _prepared(
     problem: Problem, method: Method, signals: Signals, start: int, stop: int
 ) -> Iterator[tuple[Any, NDArray, NDArray | None, NDArray, Problem]]:
     """For each set of signals with the same gaps: their indices, rows, snapshot mixing, scale and problem."""
-    data, missing = signals.read(start, stop)
+    data, missing, scale = signals.read(start, stop)
     if signals.covariance:
-        data = covariance_rows(data, problem.snapshots)
-    scale = np.ones(len(data))
+        data, scale = covariance_rows(data, problem.snapshots), np.sqrt(scale)
     if method.scale_free:
-        parts = data.reshape(len(data), -1).view(float)
-        scale = np.maximum(parts.max(axis=1), -parts.min(axis=1))
-        parts /= np.where(scale > 0, scale, 1)[:, None]
+        data.view(float)[...] /= scale[:, None, None]
+    else:
+        scale = np.ones(len(data))
     for group, rows, posed in (
         [(slice(None), data, problem)] if missing is None else _by_gaps(data, missing, problem)
     ):
@@ -172,12 +168,3 @@ def _require_fit(method: Method, problem: Problem) -> None:
         raise InputError(f"method {method.name!r} {reason}")
     if problem.device != "cpu" and not method.runs_on_gpu:
         raise InputError(f"method {method.name!r} runs on the CPU only; device='cuda' is for the networks")
-
-
-def _tidy(found: Components, most: int | None) -> Components:
-    """Keep the `most` strongest components, sort them by location and drop columns that are all padding."""
-    if most is not None and found.location.shape[1] > most:
-        power = np.sum(np.abs(found.coefficients) ** 2, axis=-1)
-        found = found.take(np.argsort(-power, axis=1, kind="stable")[:, :most])
-    width = (found.location == found.location).sum(axis=1).max()
-    return found.take(found.location.argsort(axis=1)[:, :width])

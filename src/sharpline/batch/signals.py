@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from sharpline.errors import InputError
 
+#: Powers are squares, which must stay finite.
+LARGEST = 1e150
+
 
 @dataclass
 class Signals:
@@ -38,12 +41,12 @@ class Signals:
     def __len__(self) -> int:
         return math.prod(self.batch_shape)
 
-    def read(self, start: int, stop: int) -> tuple[NDArray, NDArray[np.bool_] | None]:
-        """A copy of signals `start` to `stop`, (batch, rows, samples), and which samples each one lacks."""
+    def read(self, start: int, stop: int) -> tuple[NDArray, NDArray[np.bool_] | None, NDArray[np.float64]]:
+        """A copy of signals `start` to `stop`, (batch, rows, samples), their gaps and their largest parts."""
         block = self._block(start, stop).reshape(stop - start, self.rows, self.samples)
         data = np.array(block, dtype=float if self.real else complex, order="C")
         missing = None
-        if np.ma.is_masked(block):
+        if hasattr(block, "mask") and block.mask.any():
             mask = np.ma.getmaskarray(block)
             missing = mask.any(axis=1)
             if self.covariance or (mask != missing[:, None]).any():
@@ -51,18 +54,22 @@ class Signals:
                     "a masked element must be masked in every snapshot, and a covariance in none"
                 )
             data[mask] = 0
-        if not np.isfinite(data).all():
+        if self.gains is not None:
+            with np.errstate(invalid="ignore"):
+                data /= np.outer(self.gains, self.gains.conj()) if self.covariance else self.gains
+        scale = np.abs(data.view(float)).max(axis=(1, 2))
+        if not scale.max() < LARGEST:
+            if np.isfinite(scale).all():
+                raise InputError(f"the data reach {scale.max():.3g}, where the limit is {LARGEST:g}")
             signal, _, sample = np.argwhere(~np.isfinite(data))[0]
             where = f"index {sample}" + (f" of signal {start + signal}" if self.batch_shape else "")
             raise InputError(
                 f"the data hold NaN or infinity at {where}; np.ma.masked_invalid marks such gaps"
             )
-        if self.gains is not None:
-            data /= np.outer(self.gains, self.gains.conj()) if self.covariance else self.gains
         if self.order is not None:
             data = (data[:, self.order] if self.covariance else data).take(self.order, axis=2)
             missing = missing if missing is None else missing[:, self.order]
-        return data, missing
+        return data, missing, scale + (scale == 0)
 
     def _block(self, start: int, stop: int) -> NDArray:
         layout = self.batch_axes + self.axes

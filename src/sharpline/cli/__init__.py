@@ -16,6 +16,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from sharpline import __version__
+from sharpline.cli.compiling import helped_compilation
 from sharpline.cli.interrupt import INTERRUPTED, prompt_interrupt
 
 COMMANDS = {
@@ -77,7 +78,7 @@ def _own_process() -> Iterator[None]:
     """Settings that would be rude inside someone else's program."""
     # Importing Numba makes very many lasting objects, which the collector would scan over and over.
     gc.set_threshold(200_000)
-    with prompt_interrupt():
+    with prompt_interrupt(), helped_compilation():
         yield
     gc.freeze()  # and once more at exit
 

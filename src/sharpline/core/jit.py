@@ -13,11 +13,13 @@ from numba.core import event
 
 #: Sums may be reordered, which lets them be vectorised; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
+#: For sums of a few terms, vector code is slower to run and far slower to compile.
+_IN_ORDER = _OPTIONS | {"fastmath": {"contract", "nsz", "arcp"}}
 
 
-def inner(function: Callable) -> Any:
+def inner(function: Callable, options: dict[str, Any] = _IN_ORDER) -> Any:
     """A function that only kernels call. It may not allocate, which spares it all reference counting."""
-    compiled = numba.njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    compiled = numba.njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
     # Numba would compile it again for each different constant that it is called with.
     template = compiled.get_call_template
     compiled.get_call_template = lambda args, keywords: template(
@@ -26,12 +28,17 @@ def inner(function: Callable) -> Any:
     return compiled
 
 
+def simd(function: Callable) -> Any:
+    """An `inner` function with a long sum."""
+    return inner(function, _OPTIONS)
+
+
 def inlined(function: Callable) -> Any:
     """A step of a kernel, pasted into its caller.
 
     Numba optimises a function again with each caller above it, so a flat call graph compiles much sooner.
     """
-    return numba.njit(function, inline="always", **_OPTIONS)
+    return numba.njit(function, inline="always", **_IN_ORDER)
 
 
 def kernel(function: Callable, allocates: bool = True) -> Any:
@@ -60,11 +67,11 @@ class _Announcer(event.Listener):
     told = False
 
     def on_start(self, event: Any) -> None:
-        if not self.told and event.data["dispatcher"].py_func.__module__.startswith("sharpline."):
+        function = event.data["dispatcher"].py_func
+        if not self.told and function.__module__.startswith("sharpline."):
             self.told = True
-            logging.getLogger("sharpline").warning(
-                "sharpline: compiling for this machine (first run only) ..."
-            )
+            message = "sharpline: compiling for this machine (first run only) ..."
+            logging.getLogger("sharpline").warning(message, extra={"kernel": function.__name__})
 
     def on_end(self, event: Any) -> None:
         pass

@@ -17,11 +17,11 @@ TANGLE_BINS = 0.35
 
 
 @inner
-def _try_peak(s: State, n: int, confined: bool, least_gain: float) -> float:
-    """Add a component at peak `n` and refine; return the log chance of its gain under noise."""
+def _try_peak(s: State, location: float, confined: bool, least_gain: float) -> float:
+    """Add a component at `location` and refine; return the log chance of its gain under noise."""
     settings, work = s.settings, s.work
     before = work.rss
-    append(settings, work, work.peak[n], confined)
+    append(settings, work, location, confined)
     refine(s, ROUGH, before - least_gain)
     newest = work.count - 1
     return log_chance(settings, work, before - work.rss, nearest(settings, work, work.u[newest], newest))
@@ -104,7 +104,7 @@ def _grow(s: State, patience: int) -> None:
             ):
                 break
             restore(work, TRIAL)
-            chance = _try_peak(s, n, False, least_gain)
+            chance = _try_peak(s, work.peak[n], False, least_gain)
             if score == 0:
                 work.runner_up = min(work.runner_up, chance)
             if chance < LOG_PROMISING or patient:
@@ -126,9 +126,10 @@ def _grow(s: State, patience: int) -> None:
 def _weakest(s: State, region: int) -> int:
     """The component in `region` that the fit needs least; -1 if there is none."""
     work, weakest = s.work, -1
-    measure_gains(s)
     for k in range(work.count):
         wanted = region == ANYWHERE or in_band(s.settings, work.u[k], 0.0) == (region == INSIDE)
+        if wanted and weakest < 0:
+            measure_gains(s)
         if wanted and (weakest < 0 or work.gain[k] < work.gain[weakest]):
             weakest = k
     return weakest
@@ -181,36 +182,35 @@ def _fill(s: State) -> None:
             break
         periodogram(s)
         save(work, TRIAL)
-        rival = 0.0
-        if missing > 0:
-            find_peaks(s, INSIDE)
-            rival = 1.25 * work.peak_power[0]
+        outside, outside_power = 0.0, -1.0
         if settings.banded and work.count + missing < settings.capacity:
             find_peaks(s, OUTSIDE)
-            least_gain = _small_gain(s)
-            if work.peak_power[0] > max(rival, 0.8 * least_gain, work.floor):
-                chance = _try_peak(s, 0, False, least_gain)
-                if missing > 0 and chance < LOG_PROMISING:
-                    continue
-                if missing <= 0 and chance < settings.log_false_alarm and _wanted_found(s) == settings.count:
-                    continue
-                restore(work, TRIAL)
-            if missing > 0:
-                find_peaks(s, INSIDE)
+            outside, outside_power = work.peak[0], work.peak_power[0]
+        bar = max(0.8 * _small_gain(s), work.floor)
+        if missing > 0:
+            find_peaks(s, INSIDE)
+            bar = max(bar, 1.25 * work.peak_power[0])
+        if outside_power > bar:
+            chance = _try_peak(s, outside, False, _small_gain(s))
+            if missing > 0 and chance < LOG_PROMISING:
+                continue
+            if missing <= 0 and chance < settings.log_false_alarm and _wanted_found(s) == settings.count:
+                continue
+            restore(work, TRIAL)
         if missing <= 0:
             break
-        _try_peak(s, 0, True, -math.inf)
+        _try_peak(s, work.peak[0], True, -math.inf)
         if missing == 1 and work.peak_power[1] > 0.6 * work.peak_power[0]:
             save(work, BEST)
             first = work.rss
             restore(work, TRIAL)
-            _try_peak(s, 1, True, work.rss - first)
+            _try_peak(s, work.peak[1], True, work.rss - first)
             if work.rss >= first:
                 restore(work, BEST)
                 evaluate(s)
 
 
-@inlined
+@inner
 def fit(s: State) -> None:
     """From the components in `work`, find the best fit with the count asked for, or the count that noise allows."""
     settings, work = s.settings, s.work

@@ -24,12 +24,16 @@ HEADROOM = 2.3
 
 
 @inner
+def is_blurred_pair(s: State) -> bool:
+    is_pair = s.settings.count == s.work.count == 2 and not s.settings.real and s.settings.rows == 1
+    return is_pair and max(s.work.std[0], s.work.std[1]) > SHARP_BINS
+
+
+@inner
 def sum_pair(s: State) -> bool:
     """Make the two fitted components candidates with their posterior moments, if the grid suits them."""
     settings, work = s.settings, s.work
-    if settings.count != 2 or work.count != 2 or settings.real or settings.rows > 1:
-        return False
-    if max(work.std[0], work.std[1]) < SHARP_BINS:
+    if not is_blurred_pair(s):
         return False
     level = max(work.energy / (2 * noise(settings, work)[0]) - settings.samples, 2.0)
     first, second = (

@@ -6,7 +6,7 @@ from typing import Any
 from sharpline.core.jit import inlined, inner
 from sharpline.engine.edits import append, in_band
 from sharpline.engine.linear import evaluate, noise
-from sharpline.engine.pair import sum_pair
+from sharpline.engine.pair import is_blurred_pair, sum_pair
 from sharpline.engine.sampler import sample
 from sharpline.engine.search import nearest
 from sharpline.engine.state import State
@@ -17,8 +17,8 @@ SHARP_BINS = 0.11
 
 
 @inner
-def _steps_per_draw(s: State) -> int:
-    """The sampler's effort; 0 if the fit leaves no doubt."""
+def doubt(s: State) -> int:
+    """The sampler's steps per draw: 0 if the fit leaves no doubt, -1 if only the cheap sum is worthwhile."""
     settings, work = s.settings, s.work
     if work.rss < 1e-10 * work.energy:  # too little noise for the sampler's arithmetic
         return 0
@@ -31,7 +31,7 @@ def _steps_per_draw(s: State) -> int:
     if settings.count < 0 and level < 60:  # others like the typical component may hide in the noise
         doubts += 6
     if not doubts:
-        return 0
+        return -1 if is_blurred_pair(s) else 0
     # With less noise the doubts are more local, and a shorter chain settles them.
     return work.count + 2 * doubts if level < 500 else work.count // 2 + doubts
 
@@ -48,12 +48,11 @@ def _keep_sharp_fits(work: Any) -> None:
 
 
 @inlined
-def explore(s: State) -> bool:
-    """Turn a fit, with its errors and gains, into candidates if there is any doubt; say whether there was."""
-    steps = _steps_per_draw(s)
+def explore(s: State, steps: int) -> bool:
+    """Turn a fit, with its errors and gains, into candidates; say whether that was done."""
     if sum_pair(s):
         return True
-    if steps:
+    if steps > 0:
         sample(s, steps)
         summarise(s.work)
         _keep_sharp_fits(s.work)

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.problem import Components, Problem
-from sharpline.engine import short, solver
+from sharpline.engine import short
+from sharpline.engine.exchange import ROUNDING
 from sharpline.engine.long.humps import RUN_LINES, has_run
 from sharpline.engine.plan import cached_plan, search_lattice
 from sharpline.limits import JOINT_COMPONENTS
@@ -19,9 +20,11 @@ def solve(data: NDArray, problem: Problem, depth: int) -> Components:
     if not (sampling.is_array or (whole and search_lattice(sampling)[2] <= WHOLE_FFT)):
         return Components.concatenate([_analyse(row, problem, depth) for row in data])
     found, coloured = short.solve(data, cached_plan(problem), depth)
-    if not sampling.is_array and problem.count is None and found.location.shape[1] >= RUN_LINES:
+    if sampling.is_array or problem.count is not None:
+        return found
+    if found.location.shape[1] >= RUN_LINES and not np.isnan(found.location[:, RUN_LINES - 1 :]).all():
         likely = np.where(found.probability > 0.5, found.location * sampling.extent, np.nan)
-        coloured = coloured + has_run(np.sort(likely)) * (found.residual_fraction > solver.ROUNDING)
+        coloured = coloured + has_run(np.sort(likely)) * (found.residual_fraction > ROUNDING)
     if not coloured.any():
         return found
     parts = [Components(*(field[n : n + 1] for field in found)) for n in range(len(data))]

@@ -12,20 +12,26 @@ from sharpline.engine.state import EQUALISER, FFT_INDEX, LATTICE, PEAKS, SHIFT_I
 ANYWHERE, INSIDE, OUTSIDE = 0, 1, -1
 #: Beside a fitted component most of a missing one is already absorbed, so its peak counts this much more.
 NEAR_BINS, NEAR_BONUS = 1.5, 2.0
+#: Peaks under this share of the highest are not worth a look.
+RIVAL_SHARE = 0.45
 
 
 @inner
 def _butterflies(out: NDArray, values: NDArray, twiddles: NDArray) -> None:
     """One stage of Pease's FFT, whose every stage is the same long loop."""
     half = twiddles.shape[1]
-    upper_real, upper_imag = values[0, half:], values[1, half:]
+    real, imag, far_real, far_imag = values[0], values[1], values[0, half:], values[1, half:]
+    # One loop for both parts would touch too many arrays to be vectorised.
     for j in range(half):
-        a_real, a_imag, b_real, b_imag = values[0, j], values[1, j], upper_real[j], upper_imag[j]
-        real, imag = a_real - b_real, a_imag - b_imag
-        turned_real = real * twiddles[0, j] - imag * twiddles[1, j]
-        turned_imag = real * twiddles[1, j] + imag * twiddles[0, j]
-        out[0, np.uint64(2 * j)], out[0, np.uint64(2 * j + 1)] = a_real + b_real, turned_real
-        out[1, np.uint64(2 * j)], out[1, np.uint64(2 * j + 1)] = a_imag + b_imag, turned_imag
+        out[0, 2 * j] = real[j] + far_real[j]
+        out[0, 2 * j + 1] = (real[j] - far_real[j]) * twiddles[0, j] - (imag[j] - far_imag[j]) * twiddles[
+            1, j
+        ]
+    for j in range(half):
+        out[1, 2 * j] = imag[j] + far_imag[j]
+        out[1, 2 * j + 1] = (real[j] - far_real[j]) * twiddles[1, j] + (imag[j] - far_imag[j]) * twiddles[
+            0, j
+        ]
 
 
 @inner
@@ -90,14 +96,18 @@ def find_peaks(s: State, region: int) -> None:
     last = int((settings.band_high - settings.domain_low) / width)
     for n in range(PEAKS):
         work.peak_power[n] = -1.0
-    least = -1.0
-    for cell in range(settings.cells):
-        here = power[cell + 1]
+    start, stop = (max(first, 0), min(last + 1, settings.cells)) if region == INSIDE else (0, settings.cells)
+    skipped = last + 1 - first if region == OUTSIDE else 0
+    least = 0.0
+    for n in range(start, stop - skipped):
+        least = max(least, power[np.uint32(1 + n + skipped * (n >= first))])
+    least *= RIVAL_SHARE
+    for n in range(start, stop - skipped):
+        cell = n + skipped * (n >= first)
+        here = power[np.uint32(cell + 1)]
         if here * NEAR_BONUS <= least:
             continue
         left, right = power[cell], power[cell + 2]
-        if region != ANYWHERE and (first <= cell <= last) != (region == INSIDE):
-            continue
         # At the band's edge a slope counts too: the component may be just inside.
         if (here < left and not (region == INSIDE and cell == first)) or (
             here <= right and not (region == INSIDE and cell == last)
@@ -118,6 +128,6 @@ def find_peaks(s: State, region: int) -> None:
                 work.peak[n], work.peak_power[n] = work.peak[n - 1], work.peak_power[n - 1]
                 n -= 1
             work.peak[n], work.peak_power[n] = location, here
-            least = work.peak_power[PEAKS - 1]
+            least = max(least, work.peak_power[PEAKS - 1])
     if region == INSIDE and work.peak_power[0] < 0:  # a band narrower than a cell
         work.peak[0], work.peak_power[0] = 0.5 * (settings.band_low + settings.band_high), 0.0

@@ -1,11 +1,25 @@
 """The engine as Python sees it: whole signals in, `Components` out."""
 
+import threading
+
 import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.problem import Components, Problem
+from sharpline.core.sampling import Sampling
 from sharpline.engine import solver, state
+from sharpline.engine.exchange import COLOURED
 from sharpline.engine.plan import Plan, cached_plan
+
+
+class _PerThread(threading.local):
+    """The work record is large enough that fetching fresh pages for it would double the time of a small call."""
+
+    def __init__(self) -> None:
+        self.work = np.empty(1, state.WORK)
+
+
+_per_thread = _PerThread()
 
 
 def solve(data: NDArray, plan: Plan, depth: int, start: NDArray | None = None) -> tuple[Components, NDArray]:
@@ -13,34 +27,46 @@ def solve(data: NDArray, plan: Plan, depth: int, start: NDArray | None = None) -
 
     Also returns which signals have noise that is not white, and so only a first guess.
     """
-    batch, rows, _ = data.shape
-    _, _, _, capacity, cells, _, first_column, columns_each = plan.settings.item()[:8]
-    start = np.empty((batch, 0)) if start is None else np.ascontiguousarray(start, dtype=float)
-    width = start.shape[1] if depth == solver.AMPLITUDES else capacity
-    columns = first_column + columns_each * (width if depth == solver.AMPLITUDES else width + 2)
-    components = np.full((batch, 3, state.CANDIDATES if depth == solver.CANDIDATES else width), np.nan)
-    coefficients = np.full((batch, components.shape[2], rows), np.nan, complex)
-    figures = np.zeros((batch, 4))
-    solver.solve_batch(
-        np.ascontiguousarray(data, dtype=complex),
-        start,
-        depth,
-        *plan,
-        np.empty(1, state.WORK),
-        np.empty((columns + 2 * rows, 2, plan.table.shape[1])),
-        np.empty((2, rows, columns + 1), complex),
-        np.empty((2, 2, 2 * plan.twiddles.shape[2]), np.float32),
-        np.empty((2, cells + 2)),
-        components,
-        coefficients,
-        figures,
+    start = np.empty((len(data), 0)) if start is None else np.ascontiguousarray(start, dtype=float)
+    data = np.ascontiguousarray(data, dtype=complex)
+    memory = _allocate(plan, len(data), depth, start.shape[1])
+    components, coefficients, figures = memory[-3:]
+    if solver.fit_batch(data, start, depth, memory):
+        solver.explore_batch(data, depth, memory)
+    found = Components(
+        components[0], components[1], components[2], coefficients, figures[0], figures[1], figures[2]
     )
-    noise_power, residual_fraction, offset, coloured = figures.T
-    return Components(
-        *components.swapaxes(0, 1), coefficients, noise_power, residual_fraction, offset
-    ), coloured
+    return found, figures[COLOURED]
 
 
 def fit_at(data: NDArray, problem: Problem, location: NDArray) -> Components:
     """Least-squares amplitudes at `location` (batch, K), NaN where absent, with the errors of an ideal estimator."""
     return solve(data, cached_plan(problem, searches=False), solver.AMPLITUDES, location)[0]
+
+
+def compile_posterior() -> None:
+    """Fill the cache with the posterior's kernel, without the fit's."""
+    plan = cached_plan(Problem(Sampling(np.arange(4.0), 1.0, (-0.5, 0.5), (-0.5, 0.5))))
+    solver.explore_batch(
+        np.empty((0, 1, 4), complex), solver.POSTERIOR, _allocate(plan, 0, solver.POSTERIOR, 0)
+    )
+
+
+def _allocate(plan: Plan, batch: int, depth: int, given: int) -> tuple[NDArray, ...]:
+    """The `memory` of the kernels in `solver`, for a batch with `given` starting locations each."""
+    _, rows, _, capacity, cells, _, first_column, columns_each = plan.settings.item()[:8]
+    columns = first_column + columns_each * (given if depth == solver.AMPLITUDES else capacity + 2)
+    width = (
+        given if depth == solver.AMPLITUDES else state.CANDIDATES if depth == solver.CANDIDATES else capacity
+    )
+    return (
+        *plan,
+        _per_thread.work,
+        np.empty((columns + 2 * rows, 2, plan.table.shape[1])),
+        np.empty((2, rows, columns + 1), complex),
+        np.empty((2, 2, 2 * plan.twiddles.shape[2]), np.float32),
+        np.empty((2, cells + 2)),
+        np.empty((4, batch, width)),
+        np.empty((batch, width, rows), complex),
+        np.empty((6, batch)),
+    )

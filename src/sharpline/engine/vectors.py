@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from sharpline.core.jit import inner
+from sharpline.core.jit import inner, simd
 
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(8, -1, -1))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(8, -1, -1))
@@ -36,7 +36,7 @@ def fill_wave(wave: NDArray, position: NDArray, amplitude: NDArray, location: fl
         wave[1, m] = amplitude[m] * sine
 
 
-@inner
+@simd
 def product(a: NDArray, b: NDArray) -> complex:
     """`sum_m conj(a) b`."""
     real = imag = 0.0
@@ -46,7 +46,7 @@ def product(a: NDArray, b: NDArray) -> complex:
     return complex(real, imag)
 
 
-@inner
+@simd
 def moments(a: NDArray, b: NDArray, x: NDArray) -> tuple[complex, complex, complex]:
     """`sum_m x^n conj(a) b` for n = 0, 1, 2."""
     real0 = imag0 = real1 = imag1 = real2 = imag2 = 0.0

@@ -16,7 +16,7 @@ class Method(ABC):
     """An estimator with its settings. Subclasses are frozen dataclasses and keep nothing between calls.
 
     `data` is (batch, rows, samples), finite and C-contiguous; complex128, or float64 if `sampling.real`.
-    Each signal's largest part is 1 (or it is all zeros), unless the method is not `scale_free`. A call gets
+    Each signal's largest part is about 1 (or it is all zeros), unless the method is not `scale_free`. A call gets
     one cache-sized piece of the batch, on one of several threads; a signal's answer may not depend on the rest.
     """
 

@@ -77,7 +77,7 @@ class DirectionNetwork(Locator):
             offsets = highest_peaks(intensity, grid, count.max(initial=0)).location
             offsets[np.arange(offsets.shape[1]) >= count[:, None]] = np.nan
         else:
-            offsets = equal_mass_medians(intensity, grid, count)
+            offsets = equal_mass_medians(intensity, grid, count, self.geometry.zero_phase)
         rank = np.arange(len(count)) - np.searchsorted(sectors.signal, sectors.signal)
         found = np.full((len(data), rank.max(initial=0) + 1, offsets.shape[1]), np.nan)
         found[sectors.signal, rank] = sectors.centre[:, None] + offsets

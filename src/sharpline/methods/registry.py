@@ -1,6 +1,8 @@
 """The one table of method names."""
 
 import os
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
@@ -63,5 +65,10 @@ def resolve(method: MethodLike, directions: bool) -> Method:
             )
     if not (entry.directions if directions else entry.frequencies):
         raise InputError(f"method {method!r} estimates {'frequencies' if directions else 'directions'} only")
-    module, factory = entry.factory.split(":")
-    return getattr(import_module(f"sharpline.methods.{module}"), factory)(*entry.arguments)
+    return _factory(entry.factory)(*entry.arguments)
+
+
+@cache
+def _factory(path: str) -> Callable[..., Method]:
+    module, name = path.split(":")
+    return getattr(import_module(f"sharpline.methods.{module}"), name)

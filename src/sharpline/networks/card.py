@@ -42,7 +42,12 @@ class Card:
             if version <= FORMAT_VERSION:
                 if geometry := fields.pop("geometry"):
                     geometry = Geometry(**{**geometry, "positions": tuple(geometry["positions"])})
-                return cls(geometry=geometry, **fields)
+                card = cls(geometry=geometry, **fields)
+                if card.architecture.keys() >= (
+                    {"denoiser_depth"} if geometry else {"filter", "length", "window"}
+                ):
+                    return card
+                raise KeyError("architecture")
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise InputError(f"{source} is damaged or was not written by `sharpline train`") from error
         raise InputError(

@@ -84,7 +84,7 @@ class DirectionTask(Task):
             )
             spectrum, _ = self.network(*self.tensors(as_parts(self._gain(scenes.samples) * scenes.samples)))
             intensity = modulus(spectrum.movedim(1, 0)).cpu().numpy()
-            found = equal_mass_medians(intensity, self.grid, scenes.count)
+            found = equal_mass_medians(intensity, self.grid, scenes.count, geometry.zero_phase)
             name = f"resolved at {separation * geometry.sector_deg / 6:.2g} degrees, {snr_db} dB"
             scores[name] = float(metrics.pair_resolved(found, scenes.location).mean())
         return scores

@@ -177,13 +177,17 @@ class FrequencyNet(nn.Sequential):
             body = ConvBody(channels, config.blocks, residual=config.body == "residual")
 
         layers: list[nn.Module]
+        to_real: nn.Module
         if not config.tapered:
             to_real = Modulus() if config.filter == "dense" else nn.Identity()
             layers = [DenseFilter(config), *([body, to_real] if complex_body else [to_real, body])]
             layers.append(TransposedHead(channels, config.head_length, config.stride))
         elif complex_body:
-            widen = Complex(equivariant=True).linear(channels, 2 * channels)
-            layers = [TaperedFilter(channels), body, widen, Modulus(), BumpHead(2 * channels)]
+            wide = 2 * channels
+            to_real = nn.Sequential(Complex(True).linear(channels, wide), LevelledModulus(wide, wide))
+            # Neighbouring positions must agree on which of them reports a line.
+            share = Residual(CircularConv(Real(), wide, wide), nn.GELU(), CircularConv(Real(), wide, wide))
+            layers = [TaperedFilter(channels), body, to_real, share, BumpHead(wide)]
         else:
             layers = [TaperedFilter(channels), LevelledModulus(channels, channels), body, BumpHead(channels)]
         super().__init__(*layers)

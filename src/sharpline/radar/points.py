@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.radar.detection import RangeDopplerMap
-from sharpline.results import _Result
+from sharpline.results import Result
 from sharpline.tables import ENDFIRE_DEG, counted, render, with_error
 
 Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class PointCloud(_Result):
+class PointCloud(Result):
     """One entry per reflector, ordered by frame, range and angle. One cell's reflectors share its range."""
 
     FIELDS: ClassVar[tuple[str, ...]] = (

@@ -8,6 +8,7 @@ from sharpline.core.problem import Components, Problem
 from sharpline.core.sampling import DRIFT_CYCLES, Sampling
 from sharpline.core.steering import wrap
 from sharpline.engine import solver
+from sharpline.engine.exchange import ROUNDING
 from sharpline.engine.long import humps
 from sharpline.engine.long.floor import estimate_floor
 from sharpline.engine.long.residual import Periodogram, Residual
@@ -26,7 +27,7 @@ class Search:
         self.problem, self.sampling = problem, problem.sampling
         self.residual = Residual(samples, self.sampling)
         self.energy = self.residual.energy
-        self.least_level = (solver.ROUNDING * self.energy + 1e-26 * len(samples)) / 20
+        self.least_level = (ROUNDING * self.energy + 1e-26 * len(samples)) / 20
         self.lines = np.zeros(0, LINE)
         self.tones = self.lines  #: one line for each hump, once the search is over
         if guess is not None:
