@@ -16,14 +16,14 @@ def arrange(found: Components, scale: NDArray, most: int | None) -> Components:
     figures = np.array([location, std, probability])
     coefficients = coefficients * scale[:, None, None]
     width = _sort(figures, coefficients, location.shape[1] if most is None else most)
-    location, std, probability = figures[:, :, :width]
+    location, std, probability = figures[:, :, :width].copy()  # a view would keep the padding alive
     return Components(
         location,
         std,
         probability,
-        coefficients[:, :width],
+        coefficients[:, :width].copy(),
         noise_power * scale * scale,
-        residual_fraction,
+        residual_fraction.copy(),
         offset * scale,
     )
 

@@ -20,20 +20,25 @@ from sharpline.engine.vectors import product, squared
 GHOST_SHARE, GHOST_PROOF = 0.02, 0.4
 SATELLITE_SHARE, SATELLITE_PROOF = 3e-5, 300.0
 SATELLITE_BINS = 8.0
+CLEAR, FAINT, HUGGING = range(3)
 
 
 @inner
-def _gap_to_parent(s: State, k: int) -> float:
-    """The distance to the nearest component of which `k` could be an artefact; infinity if there is none."""
-    settings, work, least = s.settings, s.work, math.inf
+def _suspicion(s: State, k: int) -> int:
+    """Whether `k` could be the artefact of a stronger component: `CLEAR`, `FAINT` or `HUGGING`."""
+    settings, work, own, verdict = s.settings, s.work, component_energy(s, k), CLEAR
     for parent in range(work.count):
         gap, energy = distance(settings, work.u[k], work.u[parent]), component_energy(s, parent)
         share = (
             GHOST_SHARE if settings.is_array else SATELLITE_SHARE / (1 + gap * gap) * (gap < SATELLITE_BINS)
         )
-        if work.gain[k] < share * energy and component_energy(s, k) < 0.15 * energy:
-            least = min(least, gap)
-    return least
+        if work.gain[k] < share * energy and own < 0.15 * energy:
+            verdict = max(verdict, HUGGING if gap < 1 else FAINT)
+        elif (
+            work.gain[k] < share * energy and own < energy and settings.is_array
+        ):  # errors can split a source
+            verdict = max(verdict, FAINT)
+    return verdict
 
 
 @inner
@@ -65,14 +70,14 @@ def drop_artefacts(s: State) -> bool:
         measure_gains(s)
         faint, weakest = 0, -1
         for k in range(work.count):
-            work.before[k] = _gap_to_parent(s, k)
-            faint += work.before[k] < math.inf
+            work.before[k] = _suspicion(s, k)
+            faint += work.before[k] != CLEAR
         for k in range(work.count):
-            if work.before[k] == math.inf or (weakest >= 0 and work.gain[k] > work.gain[weakest]):
+            if work.before[k] == CLEAR or (weakest >= 0 and work.gain[k] > work.gain[weakest]):
                 continue
             if settings.rows > 1:
                 weakest = weakest if _stands_out_in_its_rows(s, k) else k
-            elif (dropped or faint > 1 or work.before[k] < 1) and work.gain[k] < proof * work.rss:
+            elif (dropped or faint > 1 or work.before[k] == HUGGING) and work.gain[k] < proof * work.rss:
                 weakest = k
         if weakest < 0:
             break

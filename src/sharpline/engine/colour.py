@@ -4,7 +4,7 @@ import math
 
 from sharpline.core.jit import inner
 from sharpline.engine.linear import column_count, owner
-from sharpline.engine.search import distance
+from sharpline.engine.search import distance, periodogram
 from sharpline.engine.state import State
 from sharpline.engine.vectors import add_scaled, copy_wave, phasor, squared
 from sharpline.limits import JOINT_COMPONENTS
@@ -40,6 +40,24 @@ def _correlation(s: State, column: int, beyond: float) -> tuple[complex, float]:
 
 
 @inner
+def _is_spiky(s: State, values: float) -> bool:
+    """Whether the residual's periodogram is far less flat than white noise's, as a comb of equal lines is.
+
+    For white noise the logarithm of its arithmetic over its geometric mean is Euler's constant.
+    """
+    cells, power = s.settings.cells, s.power[0]
+    periodogram(s)
+    mean, running, logarithm = 0.0, 1.0, 0.0
+    for cell in range(cells):
+        mean += power[cell + 1] / cells
+    for cell in range(cells):
+        running *= power[cell + 1] / mean + 1e-9
+        if cell & 15 == 15 or cell == cells - 1:
+            logarithm, running = logarithm + math.log(running), 1.0
+    return -logarithm / cells > 0.5772 + (4 * math.sqrt(values) + 5 * s.work.count) / values
+
+
+@inner
 def is_coloured(s: State) -> bool:
     """Whether the residual is correlated, or first-order autoregressive noise explains the slow lines better."""
     settings, work = s.settings, s.work
@@ -50,6 +68,9 @@ def is_coloured(s: State) -> bool:
         return False
     correlation, _ = _correlation(s, -1, -1.0)
     if values * correlation.real**2 > EVIDENCE or values * squared(correlation) > OFF_CENTRE_EVIDENCE:
+        return True
+
+    if values > 64 and settings.search_bins > values / 2 and _is_spiky(s, values):
         return True
 
     slow, spare, saving = settings.samples / 6, column_count(settings, work.count), 0.0

@@ -69,11 +69,15 @@ def _is_drift(s: State, location: float, std: float) -> bool:
 
 
 @inner
-def report(s: State, out: Output, n: int, strict: bool) -> None:
-    """Write out signal `n`'s components in the band, in the caller's units. Unless `strict`, its edges give a little."""
+def report(s: State, out: Output, n: int, strict: bool) -> bool:
+    """Write out signal `n`'s components in the band, in the caller's units. Unless `strict`, its edges give a little.
+
+    Returns whether there was drift, whose mean goes into the offset.
+    """
     settings, work = s.settings, s.work
     components, coefficients, figures = out.components[:, n], out.coefficients[n], out.figures[:, n]
     _clear(out, n)
+    drifts = False
     offset = work.mean + (s.solved[1, 0, 0].real if settings.real else 0.0)
     for k in range(work.count):
         column, location = column_count(settings, k), work.u[k]
@@ -81,6 +85,7 @@ def report(s: State, out: Output, n: int, strict: bool) -> None:
         if _is_drift(s, location, 0.0 if strict else work.std[k]) and not (
             strict and in_band(settings, location, slack)
         ):
+            drifts = True
             offset += 2 * (s.solved[1, 0, column] * work.gram[column, 0].conjugate()).real / settings.weight
         elif in_band(settings, location, slack):
             # Where a circle's ends meet, a frequency is -0.5 and a direction is +90 degrees.
@@ -96,6 +101,7 @@ def report(s: State, out: Output, n: int, strict: bool) -> None:
     figures[NOISE_POWER] = noise(settings, work)[0] * 2 / settings.columns_each
     figures[RESIDUAL_FRACTION] = min(work.rss / work.energy, 1.0) if work.energy > work.floor else 0.0
     figures[OFFSET] = offset
+    return drifts
 
 
 @inner

@@ -14,6 +14,8 @@ from sharpline.engine.vectors import squared
 #: While strong components are missing they pass for noise, so the search goes on through any this unusual.
 LOG_PROMISING = math.log(0.3)
 TANGLE_BINS = 0.35
+#: With no more samples than this, a greedy search is easily misled, and a more thorough one is cheap.
+FEW_SAMPLES = 40
 
 
 @inner
@@ -96,7 +98,7 @@ def _grow(s: State, patience: int) -> None:
         find_peaks(s, ANYWHERE)
         save(work, TRIAL)
         # A few equal components in a few samples each look like noise until nearly all are fitted.
-        patient = patience > 0 and work.rss > 0.08 * work.energy
+        patient = patience > 0 and work.rss > (0.08 if work.count < 3 else 0.01) * work.energy
         chance, least_gain = math.inf, 0.0 if patient else _small_gain(s)
         for n in range(PEAKS):
             if work.peak_power[n] < 0.25 * least_gain or (
@@ -210,6 +212,31 @@ def _fill(s: State) -> None:
                 evaluate(s)
 
 
+@inlined
+def _exchange(s: State) -> None:
+    """An early component can end up on a sidelobe, or with nothing to do: add one more, and drop the weakest."""
+    settings, work = s.settings, s.work
+    while 1 < work.count < settings.capacity:
+        k = _weakest(s, INSIDE)
+        idle = 0 <= k < work.count - 1 and work.gain[k] < 3 * _small_gain(s)
+        crowded = (
+            k >= 0 and work.count > 2 and settings.samples <= FEW_SAMPLES and work.rss > 0.005 * work.energy
+        )
+        if not (idle or crowded):
+            break
+        save(work, REMOVAL)
+        before = work.rss
+        periodogram(s)
+        find_peaks(s, INSIDE)
+        _try_peak(s, work.peak[0], True, -math.inf)
+        remove(work, max(_weakest(s, INSIDE), 0))
+        refine(s, FINE, before)
+        if work.rss > 0.95 * before or _wanted_found(s) < settings.count:
+            restore(work, REMOVAL)
+            evaluate(s)
+            break
+
+
 @inner
 def fit(s: State) -> None:
     """From the components in `work`, find the best fit with the count asked for, or the count that noise allows."""
@@ -218,20 +245,15 @@ def fit(s: State) -> None:
     refine(s, ROUGH, math.inf)
     for attempt in range(4):
         if settings.count < 0:
-            _grow(s, 2 if settings.samples <= 40 and attempt == 0 else 0)
+            _grow(s, 3 if settings.samples <= FEW_SAMPLES and attempt == 0 else 0)
         else:
             _fill(s)
         refine(s, FINE, math.inf)
         if attempt == 3:
             break
         pruned = _prune(s, ANYWHERE if settings.count < 0 else OUTSIDE)
-        if settings.count < 0:
-            if not pruned:
-                break
-        elif _wanted_found(s) >= settings.count:
-            # An early component can be left with nothing to do: give it one new start.
-            k = _weakest(s, INSIDE)
-            if attempt > 0 or k < 0 or k == work.count - 1 or work.gain[k] > 3 * _small_gain(s):
-                break
-            remove(work, k)
-            refine(s, ROUGH, math.inf)
+        settled = not pruned if settings.count < 0 else _wanted_found(s) >= settings.count
+        if settled:
+            break
+    if settings.count > 0:
+        _exchange(s)

@@ -54,12 +54,15 @@ def fit_batch(data: NDArray, start: NDArray, depth: int, memory: tuple) -> int:
         # The ridge has done its work on the locations; it should not shrink the amplitudes.
         work.ridge = max(LEAST_RIDGE * settings.weight, searches * work.ridge / 16)
         _assess(s)
-        report(s, out, n, not searches or settings.count >= 0)
+        drifts = report(s, out, n, not searches or settings.count >= 0)
         # A strong line's wobble colours the residual too, but only a crowd is evidence about the noise.
         coloured = searches and not (imperfect and work.count < 10) and is_coloured(s)
         # The posterior may add to what the fit has found, but only the fit decides that there is more than noise.
+        # Its model has no place for artefacts, colour or drift.
         goes_on = (
-            depth >= POSTERIOR and (work.count > 0 or depth == CANDIDATES) and not (imperfect or coloured)
+            depth >= POSTERIOR
+            and (work.count > 0 or depth == CANDIDATES)
+            and not (imperfect or coloured or drifts)
         )
         out.figures[COLOURED, n], out.figures[RIDGE, n] = coloured, work.ridge
         out.figures[DOUBT, n] = doubt(s) if goes_on else 0

@@ -48,10 +48,12 @@ def isolate(data: NDArray, problem: Problem, half_width: float) -> Sectors:
     lenient = max(problem.false_alarm, FALSE_ALARM_WITH_COUNT) if problem.count else problem.false_alarm
     counting = replace(problem, count=None, false_alarm=lenient)
     cleaned, inside, outside = survey(data, counting)
-    seeds = np.sort(np.pad(inside, ((0, 0), (0, 1)), constant_values=np.nan), axis=1)
-    if problem.count and (empty := np.isnan(seeds[:, 0]) & data.any(axis=(1, 2))).any():
-        strongest = resolve("ml", True).estimate(cleaned[empty], replace(problem, count=1)).location
-        seeds[empty, 0] = np.fmax.reduce(strongest, axis=1)
+    seeds = np.pad(
+        inside, ((0, 0), (0, max(1, (problem.count or 0) - inside.shape[1]))), constant_values=np.nan
+    )
+    if problem.count and (short := (count_of(inside) < problem.count) & data.any(axis=(1, 2))).any():
+        seeds[short] = _seeds_given_count(cleaned[short], seeds[short], problem)
+    seeds.sort(axis=1)
 
     group, start = np.zeros(seeds.shape, int), seeds[:, 0]
     for k in range(1, seeds.shape[1]):
@@ -68,3 +70,13 @@ def isolate(data: NDArray, problem: Problem, half_width: float) -> Sectors:
     others = np.einsum("smk,sk->sm", waves[signal], ~member)
     centre = (np.fmin.reduce(own, axis=1) + np.fmax.reduce(own, axis=1)) / 2
     return Sectors(signal, centre, member.sum(axis=1), cleaned[signal, 0] - others, outside)
+
+
+def _seeds_given_count(data: NDArray, seeds: NDArray, problem: Problem) -> NDArray[np.float64]:
+    """Where the fit counted too few: one told the count if all its sources are clear, or at least its strongest."""
+    found = resolve("ml", True).estimate(data, problem)
+    found = found.take(np.argsort(-np.abs(found.coefficients[..., 0]), axis=1)[:, : problem.count])
+    clear = np.all(found.probability > 1 - FALSE_ALARM_WITH_COUNT, axis=1)
+    seeds[:, 0] = np.where(count_of(seeds) > 0, seeds[:, 0], found.location[:, 0])
+    seeds[clear, : problem.count] = found.location[clear]
+    return seeds

@@ -1,0 +1,82 @@
+"""Public measurements and fixed test sets, which lie beside the checkout."""
+
+import numpy as np
+import pytest
+from scipy.io import loadmat
+
+import sharpline as sl
+from sharpline import metrics, simulate
+
+
+@pytest.fixture(scope="module")
+def reflectors(shared):
+    return loadmat(shared / "radar-cascade/two_reflectors.mat")["bv_final"].ravel()
+
+
+@pytest.mark.parametrize("count", [None, 2])
+def test_the_cascade_radar_sees_two_reflectors(reflectors, count):
+    sources = sl.estimate_directions(reflectors, sl.LinearArray.uniform(86), count=count)
+    np.testing.assert_allclose(sources.angle_deg, [0, 7], atol=0.2)
+
+
+def test_any_ten_adjacent_elements_resolve_them(reflectors):
+    runs = np.lib.stride_tricks.sliding_window_view(reflectors, 10)
+    sources = sl.estimate_directions(runs, sl.LinearArray.uniform(10), count=2, snapshot_axis=None)
+    assert np.abs(sources.angle_deg - [0, 7]).max() < 1.5
+
+
+def test_ldnadmm_resolves_them_on_the_papers_array(reflectors):
+    y = reflectors[np.arange(67)[:, None] + (2 * simulate.PAPER_POSITIONS).astype(int)]
+    array = sl.LinearArray(simulate.PAPER_POSITIONS, wavelength=1)
+    sources = sl.estimate_directions(y, array, count=2, method="ldnadmm", snapshot_axis=None)
+    assert np.mean(np.abs(sources.angle_deg - [0, 7]).max(axis=1) < 1.5) >= 0.9
+
+
+def test_a_second_of_mains_is_one_line(shared):
+    capture = sl.load(shared / "mains/mains.wav")
+    x = capture.samples[:400]
+    lines = sl.estimate_frequencies(x, capture.fs)
+    near = np.abs(lines.frequency - 50) < 20
+    np.testing.assert_allclose(lines.frequency[near], [50.033], atol=0.005)
+    np.testing.assert_allclose(lines.amplitude[near], [np.sqrt(2) * np.std(x)], rtol=0.01)
+
+
+def test_a_year_of_tides(shared):
+    lines = sl.estimate_frequencies(loadmat(shared / "tides/HNL2010.mat")["h"].ravel())
+    constituents = [0.0805114, 0.0833333, 0.0789992, 0.0835615, 0.0417807, 0.0387307, 0.0415526, 0.0372185]
+    assert np.abs(lines.frequency[:, None] - constituents).min(axis=0).max() < 5e-5
+
+
+def test_the_stars_period_is_not_an_alias(shared):
+    days, magnitude = np.loadtxt(shared / "star/LINEAR_11375941.csv", delimiter=",", skiprows=1).T[:2]
+    lines = sl.estimate_frequencies(magnitude, times=days, band=(0.1, 24), max_count=1)
+    assert 24 / lines.frequency[0] == pytest.approx(2.58014, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("snr_db", "false_alarm", "most"),
+    [(0, 0.2, 0.28), (10, 0.2, 0.056), (20, 0.01, 0.013), (30, 0.01, 0.005), (50, 0.01, 0.003)],
+)
+def test_chamfer_distance_on_deepfreqs_test_set(shared, snr_db, false_alarm, most):
+    parts, truth = (np.load(shared / "deepfreq-test" / name) for name in (f"{snr_db}.0dB.npy", "f.npy"))
+    lines = sl.estimate_frequencies(parts[:, 0] + 1j * parts[:, 1], false_alarm=false_alarm)
+    assert metrics.chamfer(lines.frequency, np.where(truth < -1, np.nan, truth)).mean() <= most
+
+
+@pytest.mark.parametrize(
+    ("method", "least"),
+    [
+        ("auto", {10: 28.9, 20: 36.1, 40: 53}),
+        ("swinfreq", {10: 28.15, 20: 33.2, 40: 37.5}),
+        ("cvswinfreq", {20: 32.0}),
+        ("cresfreq", {20: 30.24}),
+    ],
+)
+def test_psnr_on_the_fixed_scenes(shared, method, least):
+    scenes = np.load(shared / "swinfreq-scenes.npz")
+    for label, samples, frequency in zip(
+        *(scenes[name] for name in ("label_db", "samples", "frequency")), strict=True
+    ):
+        if label in least:
+            values = sl.spectrum(samples, method=method).values
+            assert metrics.psnr(values, metrics.target_spectrum(frequency)).mean() >= least[label]
