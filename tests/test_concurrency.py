@@ -97,15 +97,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(tmp_path):
             time.sleep(0.1)
 
     lazy = da.from_array(x, chunks=(20, 64)).map_blocks(held_up, meta=x[:0, :0])
-    options = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
-    with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
-        distributed.Client(cluster),
-    ):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, distributed.Client(cluster):
         killer = threading.Thread(target=kill_it)
         killer.start()
         found = sl.estimate_frequencies(lazy)

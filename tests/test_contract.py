@@ -35,30 +35,22 @@ class Front:
 
     def estimate(self, x, array=None, **options):
         if self.directions:
-            result = sl.estimate_directions(
-                x, array or self.array, method=self.method, snapshot_axis=None, **options
-            )
+            result = sl.estimate_directions(x, array or self.array, method=self.method, snapshot_axis=None, **options)
             return result, np.sin(np.radians(result.angle_deg)) * self.extent
         result = sl.estimate_frequencies(x, method=self.method, **options)
         return result, result.frequency * self.extent
 
     def spectrum(self, x, **options):
         if self.directions:
-            return sl.spatial_spectrum(
-                x, self.array, method=self.method, snapshot_axis=None, size=512, **options
-            )
+            return sl.spatial_spectrum(x, self.array, method=self.method, snapshot_axis=None, size=512, **options)
         return sl.spectrum(x, method=self.method, size=512, **options)
 
 
-FRONTS = [Front(name, False) for name in FREQUENCY_METHODS] + [
-    Front(name, True) for name in DIRECTION_METHODS
-]
+FRONTS = [Front(name, False) for name in FREQUENCY_METHODS] + [Front(name, True) for name in DIRECTION_METHODS]
 
 
 def each(fronts):
-    return pytest.mark.parametrize(
-        "front", fronts, ids=lambda f: f"{f.method}-{'doa' if f.directions else 'freq'}"
-    )
+    return pytest.mark.parametrize("front", fronts, ids=lambda f: f"{f.method}-{'doa' if f.directions else 'freq'}")
 
 
 @each(FRONTS)
@@ -91,12 +83,7 @@ def test_scale_and_phase_change_only_the_coefficients(front, seed, exponent, pha
 def forms(x):
     read_only = x.copy()
     read_only.flags.writeable = False
-    yield from (
-        read_only,
-        x.astype(x.dtype.newbyteorder(">")),
-        np.repeat(x, 2, axis=-1)[:, ::2],
-        np.asfortranarray(x),
-    )
+    yield from (read_only, x.astype(x.dtype.newbyteorder(">")), np.repeat(x, 2, axis=-1)[:, ::2], np.asfortranarray(x))
     yield x.astype(np.complex64 if np.iscomplexobj(x) else np.int16)
 
 
@@ -156,16 +143,10 @@ class TestFaultsOfOtherTools:
     @pytest.mark.parametrize("frequency", [0.0, 0.499, -0.499])
     def test_a_line_at_zero_or_at_the_wrap_is_found(self, method, frequency):
         x = simulate.observe(np.arange(64), [[frequency]], 1, 40, seed=2).samples[0]
-        np.testing.assert_allclose(
-            sl.estimate_frequencies(x, method=method).frequency, [frequency], atol=1e-3
-        )
+        np.testing.assert_allclose(sl.estimate_frequencies(x, method=method).frequency, [frequency], atol=1e-3)
 
     def test_a_real_tone_is_one_line_of_full_amplitude(self, method):
-        x = (
-            5
-            + 3 * np.cos(2 * np.pi * 0.21 * np.arange(64) + 1)
-            + 0.01 * np.random.default_rng(1).normal(size=64)
-        )
+        x = 5 + 3 * np.cos(2 * np.pi * 0.21 * np.arange(64) + 1) + 0.01 * np.random.default_rng(1).normal(size=64)
         lines = sl.estimate_frequencies(x, 1000, method=method)
         np.testing.assert_allclose([lines.frequency / 210, lines.amplitude / 3], [[1], [1]], rtol=5e-3)
         assert lines.offset == pytest.approx(5, abs=0.02)
@@ -196,9 +177,7 @@ def test_a_method_for_even_spacing_refuses_one_snapshot_of_a_sparse_array(method
 @pytest.mark.parametrize("method", SHARED_METHODS)
 def test_coherent_sources_are_counted_apart(method):
     y = simulate.complex_noise((100, 1), 1) * (ULA.steering([-20, 15]) @ [1, 0.8j])
-    sources = sl.estimate_directions(
-        y + 0.1 * simulate.complex_noise(y.shape, 2), ULA, snapshot_axis=0, method=method
-    )
+    sources = sl.estimate_directions(y + 0.1 * simulate.complex_noise(y.shape, 2), ULA, snapshot_axis=0, method=method)
     np.testing.assert_allclose(sources.angle_deg, [-20, 15], atol=0.7)
 
 

@@ -29,15 +29,11 @@ def test_a_physically_delayed_wave_gives_the_documented_sign():
 def test_phase_refers_to_position_zero():
     array = sl.LinearArray(3.3 + np.arange(8) / 2, wavelength=1)
     sources = sl.estimate_directions(array.steering([-40, 10]) @ [2j, -1j], array)
-    np.testing.assert_allclose(
-        [sources.amplitude, sources.phase], [[2, 1], [np.pi / 2, -np.pi / 2]], atol=1e-6
-    )
+    np.testing.assert_allclose([sources.amplitude, sources.phase], [[2, 1], [np.pi / 2, -np.pi / 2]], atol=1e-6)
 
 
 def test_the_virtual_array_is_transmitter_major():
-    np.testing.assert_array_equal(
-        sl.LinearArray.mimo([0, 3], [0, 6, 10], wavelength=2).positions, [0, 6, 10, 3, 9, 13]
-    )
+    np.testing.assert_array_equal(sl.LinearArray.mimo([0, 3], [0, 6, 10], wavelength=2).positions, [0, 6, 10, 3, 9, 13])
 
 
 def test_batch_axes_padding_and_indexing():
@@ -135,17 +131,11 @@ def huge(*shape):
         (lambda: sl.LinearArray([0, 1], wavelength=-1), "must be positive"),
         (lambda: sl.estimate_frequencies(huge(limits.SAMPLES + 1)), "too many samples"),
         (lambda: sl.estimate_frequencies(X, count=10**9), "too many components"),
-        (
-            lambda: sl.estimate_frequencies(X, times=np.arange(32) ** 1.1, band=(0, 1e12)),
-            "too many resolution cells",
-        ),
+        (lambda: sl.estimate_frequencies(X, times=np.arange(32) ** 1.1, band=(0, 1e12)), "too many resolution cells"),
         (lambda: sl.spectrum(X, size=10**10), "too many spectrum points"),
         (lambda: sl.spectrum(huge(10**7, 32)), "too many spectrum values"),
         (lambda: sl.LinearArray.uniform(10**9), "too many elements"),
-        (
-            lambda: sl.estimate_directions(huge(10**8, 8), ULA, snapshot_axis=0),
-            "too many values in one scene",
-        ),
+        (lambda: sl.estimate_directions(huge(10**8, 8), ULA, snapshot_axis=0), "too many values in one scene"),
     ],
 )
 @pytest.mark.filterwarnings("ignore:invalid value encountered in multiply")

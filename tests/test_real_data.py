@@ -74,9 +74,7 @@ def test_chamfer_distance_on_deepfreqs_test_set(shared, snr_db, false_alarm, mos
 )
 def test_psnr_on_the_fixed_scenes(shared, method, least):
     scenes = np.load(shared / "swinfreq-scenes.npz")
-    for label, samples, frequency in zip(
-        *(scenes[name] for name in ("label_db", "samples", "frequency")), strict=True
-    ):
+    for label, samples, frequency in zip(*(scenes[name] for name in ("label_db", "samples", "frequency")), strict=True):
         if label in least:
             values = sl.spectrum(samples, method=method).values
             assert metrics.psnr(values, metrics.target_spectrum(frequency)).mean() >= least[label]

@@ -29,9 +29,7 @@ def test_the_separation_holds_on_fresh_scenes():
     def share_resolved(gap):
         y = sl.simulate_snapshots([-gap / 2, gap / 2], array, snr_db=20, rows=300, seed=7)
         found = sl.estimate_directions(y, array, snapshot_axis=None, max_count=3, method="ml")
-        return np.mean(
-            (found.count == 2) & (np.abs(np.abs(found.angle_deg[:, :2]) - gap / 2) < gap / 2).all(axis=1)
-        )
+        return np.mean((found.count == 2) & (np.abs(np.abs(found.angle_deg[:, :2]) - gap / 2) < gap / 2).all(axis=1))
 
     assert share_resolved(1.25 * separation) > 0.9 > share_resolved(0.75 * separation)
 

@@ -44,17 +44,13 @@ class LinearArray:
             raise InputError(f"sign must be +1 or -1, not {sign!r}")
         aperture = np.ptp(places) / wavelength
         if not 1e-3 <= aperture <= 1e5:
-            raise InputError(
-                f"the array is {aperture:.3g} wavelengths long: are positions and wavelength in one unit?"
-            )
+            raise InputError(f"the array is {aperture:.3g} wavelengths long: are positions and wavelength in one unit?")
         if calibration is not None:
             if not isinstance(calibration, Calibration):
                 calibration = Calibration.load(calibration)
             calibration.check_fits(places / wavelength)
         places.flags.writeable = False
-        vars(self).update(
-            positions=places, wavelength=float(wavelength), sign=int(sign), calibration=calibration
-        )
+        vars(self).update(positions=places, wavelength=float(wavelength), sign=int(sign), calibration=calibration)
 
     @classmethod
     def uniform(
@@ -62,19 +58,11 @@ class LinearArray:
     ) -> "LinearArray":
         """`n` elements, `spacing` wavelengths apart."""
         limits.require("elements", whole_number("the number of elements", n, 2), limits.ELEMENTS)
-        return cls(
-            np.arange(n) * real_number("spacing", spacing), wavelength=1.0, sign=sign, calibration=calibration
-        )
+        return cls(np.arange(n) * real_number("spacing", spacing), wavelength=1.0, sign=sign, calibration=calibration)
 
     @classmethod
     def mimo(
-        cls,
-        tx: ArrayLike,
-        rx: ArrayLike,
-        *,
-        wavelength: float,
-        sign: int = 1,
-        calibration: CalibrationLike = None,
+        cls, tx: ArrayLike, rx: ArrayLike, *, wavelength: float, sign: int = 1, calibration: CalibrationLike = None
     ) -> "LinearArray":
         """The virtual array at `tx[i] + rx[j]`: all receivers of the first transmitter, then of the next."""
         tx, rx = real_vector("tx", tx), real_vector("rx", rx)

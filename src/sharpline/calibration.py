@@ -31,9 +31,7 @@ class Calibration:
             raise InputError(f"a calibration needs one gain per element, got shape {values.shape}")
         unusable = np.flatnonzero(~np.isfinite(values) | (values == 0))
         if unusable.size:
-            raise InputError(
-                f"gains must be finite and not 0; element {unusable[0]} has {values[unusable[0]]}"
-            )
+            raise InputError(f"gains must be finite and not 0; element {unusable[0]} has {values[unusable[0]]}")
         values.flags.writeable = False
         places = None if positions is None else np.array(positions, dtype=np.float64)
         if places is not None:
@@ -47,9 +45,7 @@ class Calibration:
         """Refuse an array (positions in wavelengths) other than the one that was calibrated."""
         places = np.asarray(positions, dtype=np.float64)
         if places.size != self.gains.size:
-            raise InputError(
-                f"the calibration has {self.gains.size} elements but the array has {places.size}"
-            )
+            raise InputError(f"the calibration has {self.gains.size} elements but the array has {places.size}")
         if self.positions is None:
             return
         # The same board at a nearby carrier frequency, or from another origin, is the same array.
@@ -86,9 +82,7 @@ class Calibration:
                 "reads; upgrade sharpline"
             )
         try:
-            gains = [
-                complex(*pair) for pair in zip(content["gains_real"], content["gains_imag"], strict=True)
-            ]
+            gains = [complex(*pair) for pair in zip(content["gains_real"], content["gains_imag"], strict=True)]
             return cls(gains, content.get("positions_wavelengths"))
         except KeyError as error:
             raise InputError(f"calibration file {path} is damaged: {error} is missing") from error

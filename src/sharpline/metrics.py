@@ -38,9 +38,7 @@ def ssim(output: NDArray, target: NDArray) -> NDArray[np.float64]:
     a, b = local(output), local(target)
     variances = 7 / 6 * (local(output**2 + target**2) - a**2 - b**2)
     covariance = 7 / 6 * (local(output * target) - a * b)
-    return np.mean(
-        (2 * a * b + c1) * (2 * covariance + c2) / ((a**2 + b**2 + c1) * (variances + c2)), axis=-1
-    )
+    return np.mean((2 * a * b + c1) * (2 * covariance + c2) / ((a**2 + b**2 + c1) * (variances + c2)), axis=-1)
 
 
 def dip_resolved(output: NDArray, pair: NDArray) -> NDArray[np.bool_]:
@@ -84,9 +82,7 @@ def chamfer(estimate: NDArray, truth: NDArray) -> NDArray[np.float64]:
 
 def missed_lines(estimate: NDArray, truth: NDArray, tolerance: float) -> NDArray[np.int64]:
     """How many true lines have no estimate within `tolerance` cycles per sample."""
-    return np.sum(
-        (_distances(estimate, truth).min(axis=1, initial=0.5) > tolerance) & ~np.isnan(truth), axis=1
-    )
+    return np.sum((_distances(estimate, truth).min(axis=1, initial=0.5) > tolerance) & ~np.isnan(truth), axis=1)
 
 
 def mean_interval(scores: ArrayLike) -> tuple[float, float]:

@@ -52,10 +52,7 @@ class Limits(Result):
             ("Highest sidelobe", "none" if math.isnan(self.sidelobe_db) else f"{self.sidelobe_db:.1f} dB"),
             ("Free of ambiguity within", f"±{self.unambiguous:.4g} {self.unit}"),
             ("Best possible standard error", f"{self.accuracy:.2g} {self.unit}"),
-            (
-                f"Pair that {self.method} resolves 9 times in 10",
-                "none" if math.isnan(self.separation) else pair,
-            ),
+            (f"Pair that {self.method} resolves 9 times in 10", "none" if math.isnan(self.separation) else pair),
         ]
         return render((f"At {self.snr_db:g} dB per sample and component", ""), rows, "<")
 
@@ -80,10 +77,7 @@ def resolution_limits(
     """
     if not -100 <= checks.real_number("snr_db", snr_db) <= 200:
         raise InputError(f"snr_db must lie between -100 and 200, not {snr_db}")
-    trials, snapshots = (
-        checks.whole_number("trials", trials, 10),
-        checks.whole_number("snapshots", snapshots, 1),
-    )
+    trials, snapshots = (checks.whole_number("trials", trials, 10), checks.whole_number("snapshots", snapshots, 1))
     to_unit: Callable[[Floats | float], Floats]
     if isinstance(sampling, LinearArray):
         if fs is not None:
@@ -120,9 +114,7 @@ def resolution_limits(
     limits.require("simulated values", trials * snapshots * len(positions), limits.GRID)
     width = beamwidth(positions)
     offset = np.linspace(-period / 2, period / 2, 2001)
-    separation = _smallest_resolved(
-        locate, positions, snr, (trials, snapshots), min(width, period / 6), seed, progress
-    )
+    separation = _smallest_resolved(locate, positions, snr, (trials, snapshots), min(width, period / 6), seed, progress)
     return Limits(
         unit=unit,
         snr_db=snr_db,
@@ -140,9 +132,7 @@ def resolution_limits(
 def _highest_sidelobe_db(positions: Floats, period: float, width: float) -> float:
     """The highest lobe that a beam at broadside has within the unambiguous span."""
     offset = np.linspace(0, period / 2, min(math.ceil(20 * period / width), 2**16))
-    power = np.concatenate(
-        [pattern(positions, part) for part in np.array_split(offset, 1 + offset.size // 512)]
-    )
+    power = np.concatenate([pattern(positions, part) for part in np.array_split(offset, 1 + offset.size // 512)])
     rising = np.flatnonzero(np.diff(power) > 0)
     return 10 * math.log10(power[rising[0] :].max()) if rising.size else math.nan
 
@@ -163,9 +153,7 @@ def _smallest_resolved(
         separation, rng = math.sqrt(low * high), np.random.default_rng(seed)
         truth = rng.uniform(-0.1, 0.1, (trials, 1)) * width + np.array([-0.5, 0.5]) * separation
         location = truth.repeat(snapshots, axis=0)
-        scenes = observe(
-            positions, location, random_phases(location.shape, rng), snr_db, signal_power=1, seed=rng
-        )
+        scenes = observe(positions, location, random_phases(location.shape, rng), snr_db, signal_power=1, seed=rng)
         if pair_resolved(locate(scenes.samples.reshape(trials, snapshots, -1)), truth).mean() >= _RELIABLE:
             high = resolved = separation
         else:

@@ -54,9 +54,7 @@ def observe(
     """
     location = np.asarray(location, dtype=float)
     order = np.argsort(location, axis=-1)
-    coefficients = np.take_along_axis(np.broadcast_to(coefficients, location.shape), order, -1).astype(
-        complex
-    )
+    coefficients = np.take_along_axis(np.broadcast_to(coefficients, location.shape), order, -1).astype(complex)
     location = np.take_along_axis(location, order, -1)
     clean = (steering(positions, location) @ coefficients[..., None])[..., 0]
     power = np.mean(np.abs(clean) ** 2, -1) if signal_power is None else np.full(len(clean), signal_power)
@@ -98,9 +96,7 @@ def frequency_scenes(
     return observe(np.arange(length), frequency, coefficients, snr_db, seed=rng)
 
 
-def line_pairs(
-    batch: int, separation_bins: float, snr_db: ArrayLike, *, length: int = 64, seed: Seed = None
-) -> Scenes:
+def line_pairs(batch: int, separation_bins: float, snr_db: ArrayLike, *, length: int = 64, seed: Seed = None) -> Scenes:
     """Two equal lines of random phase, `separation_bins / length` apart, away from the +-0.5 wrap."""
     rng = np.random.default_rng(seed)
     frequency = rng.uniform(-0.4, 0.4, (batch, 1)) + np.array([-0.5, 0.5]) * separation_bins / length
@@ -125,9 +121,7 @@ def direction_scenes(
     return observe(positions, sine, coefficients, snr_db, signal_power=1.0, seed=rng)
 
 
-def paper_angles(
-    batch: int, separation_deg: float | None = None, *, seed: Seed = None
-) -> NDArray[np.float64]:
+def paper_angles(batch: int, separation_deg: float | None = None, *, seed: Seed = None) -> NDArray[np.float64]:
     """The LDnADMM-Net test angles: one target in [-6, 6] degrees, or a pair whose first is in [-6, 0]."""
     rng = np.random.default_rng(seed)
     if separation_deg is None:

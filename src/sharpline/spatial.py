@@ -52,9 +52,7 @@ def estimate_directions(
     problem = run.pose(sampling, snapshots, count, max_count, false_alarm, device)
     found = run.estimate(signals, problem, chosen, workers)
     # Half the angle spanned by one standard error each way: the usual std / cos, but finite at endfire.
-    low, angle, high = np.degrees(
-        np.arcsin(np.minimum(np.maximum(found.location + _SIDES * found.std, -1), 1))
-    )
+    low, angle, high = np.degrees(np.arcsin(np.minimum(np.maximum(found.location + _SIDES * found.std, -1), 1)))
     fields = run.shared_fields(found, signals, problem, angle_deg=angle, angle_std_deg=(high - low) / 2)
     return Sources(**fields, method=chosen.name, resolution=1 / sampling.extent)
 
@@ -108,9 +106,7 @@ def denoise(
     chosen = resolve(method, directions=True)
     if not getattr(chosen, "has_denoiser", False):
         raise InputError(f"method {chosen.name!r} has no denoiser; 'ldnadmm' has")
-    return np.moveaxis(
-        run.denoised(signals, run.pose(sampling, 1, 1, None, 0.01, device), chosen, workers), -1, axis
-    )
+    return np.moveaxis(run.denoised(signals, run.pose(sampling, 1, 1, None, 0.01, device), chosen, workers), -1, axis)
 
 
 def _scenes(
@@ -118,9 +114,7 @@ def _scenes(
 ) -> tuple[Signals, Sampling, int]:
     """The scenes in `y`, the array's sampling and the number of snapshots per scene."""
     if not isinstance(array, LinearArray):
-        raise InputError(
-            f"array must be a LinearArray, such as LinearArray.uniform(8), not {type(array).__name__}"
-        )
+        raise InputError(f"array must be a LinearArray, such as LinearArray.uniform(8), not {type(array).__name__}")
     y = checks.numbers("y", y)
     shape, elements = y.shape, len(array)
     axes: tuple[int, ...] = (checks.axis_of("axis", axis, shape),)
@@ -128,9 +122,7 @@ def _scenes(
     if covariance_snapshots is not None:
         snapshots = checks.whole_number("covariance_snapshots", covariance_snapshots, 1)
         if shape[-2:] != (elements, elements):
-            raise InputError(
-                f"a covariance of {elements} elements ends in two axes of that length, not {shape}"
-            )
+            raise InputError(f"a covariance of {elements} elements ends in two axes of that length, not {shape}")
         axes = (len(shape) - 2, len(shape) - 1)
     elif shape[axes[0]] != elements:
         hint = f"; pass axis={shape.index(elements)}" if elements in shape else ""

@@ -48,9 +48,7 @@ def simulate_snapshots(
     angles = checks.real_vector("angle_deg", np.atleast_1d(angle_deg))
     if np.abs(angles).max() > 90:
         raise InputError("angles must lie within -90 and 90 degrees")
-    return _noisy(
-        array.sign * array.positions_wavelengths, np.sin(np.radians(angles)), amplitude, snr_db, rows, seed
-    )
+    return _noisy(array.sign * array.positions_wavelengths, np.sin(np.radians(angles)), amplitude, snr_db, rows, seed)
 
 
 def _noisy(

@@ -46,9 +46,7 @@ def describe(result: Estimates) -> str:
     """One signal's components and remarks, or the first signals of a batch."""
     if result.batch_shape:
         total = math.prod(result.batch_shape)
-        shown = [
-            index for index, _ in zip(np.ndindex(result.batch_shape), range(_MOST_PRINTED), strict=False)
-        ]
+        shown = [index for index, _ in zip(np.ndindex(result.batch_shape), range(_MOST_PRINTED), strict=False)]
         table = describe_many("signal", [(",".join(map(str, index)), result[index]) for index in shown])
         return table + (f"\n... and {total - len(shown)} more signals" if total > len(shown) else "")
     summary = [
@@ -60,9 +58,7 @@ def describe(result: Estimates) -> str:
         summary.append(f"offset {result.offset:.4g}")
     parts = ["; ".join(summary)]
     if rows := _rows(result):
-        parts.append(
-            render([_noun(result), *_header(result)], [[str(k), *row] for k, row in enumerate(rows, 1)])
-        )
+        parts.append(render([_noun(result), *_header(result)], [[str(k), *row] for k, row in enumerate(rows, 1)]))
     return "\n".join(parts + [f"Note: {remark}." for remark in remarks(result).values()])
 
 
@@ -98,16 +94,10 @@ def remarks(result: Estimates) -> dict[str, str]:
         found["barely separated"] = f"{noun}s {names} are barely separated, and may be one or be merged"
     vague = [int(k) + 1 for k in np.flatnonzero(std > _VAGUE_BINS) if not any(k in pair for pair in pairs)]
     if vague:
-        found["may be a pair"] = (
-            f"{_numbered(noun, vague)} may be a merged pair: the data are too weak to tell"
-        )
-    if (
-        isinstance(result, Sources)
-        and (edge := np.flatnonzero(np.abs(result.angle_deg) > ENDFIRE_DEG) + 1).size
-    ):
+        found["may be a pair"] = f"{_numbered(noun, vague)} may be a merged pair: the data are too weak to tell"
+    if isinstance(result, Sources) and (edge := np.flatnonzero(np.abs(result.angle_deg) > ENDFIRE_DEG) + 1).size:
         found["near endfire"] = (
-            f"{_numbered(noun, edge.tolist())} is near endfire, where angles are coarse "
-            "and the two sides look alike"
+            f"{_numbered(noun, edge.tolist())} is near endfire, where angles are coarse and the two sides look alike"
         )
     return found
 
@@ -144,9 +134,6 @@ def _rows(result: Estimates) -> list[list[str]]:
     location, std, _ = located(result)
     columns = zip(location, std, result.amplitude, result.phase, result.probability, strict=True)
     return [
-        [
-            with_error(*place),
-            *(text.replace("nan", "") for text in (f"{size:.4g}", f"{phase:.2f}", f"{chance:.2f}")),
-        ]
+        [with_error(*place), *(text.replace("nan", "") for text in (f"{size:.4g}", f"{phase:.2f}", f"{chance:.2f}"))]
         for *place, size, phase, chance in columns
     ]

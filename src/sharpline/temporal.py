@@ -80,9 +80,7 @@ def spectrum(
     else:
         grid = np.arange(size // 2 + 1) / size if sampling.real else np.arange(size) / size - 0.5
     values = run.spectrum(signals, run.pose(sampling, 1, count, None, 0.01, device), chosen, grid, workers)
-    return Spectrum(
-        frequency=grid * rate, values=values, kind=chosen.kind, method=chosen.name, unit=_unit(fs, times)
-    )
+    return Spectrum(frequency=grid * rate, values=values, kind=chosen.kind, method=chosen.name, unit=_unit(fs, times))
 
 
 def _unit(fs: float | None, times: ArrayLike | None) -> str:
@@ -124,9 +122,7 @@ def _time_series(x: Any, fs: Any, times: Any, band: Any, axis: Any) -> tuple[Sig
         sampling = _lattice_sampling(positions, real, band, 1 / step)
         return signals, sampling, 1 / step, round((instants[0] - ascending[0]) / step)
     if band is None:
-        raise InputError(
-            "irregular times have no Nyquist frequency: give band=(low, high) to say where to search"
-        )
+        raise InputError("irregular times have no Nyquist frequency: give band=(low, high) to say where to search")
     return signals, _irregular_sampling(ascending - ascending[0], real, band), 1.0, instants[0] - ascending[0]
 
 

@@ -43,9 +43,7 @@ class Track(Result):
         def joined(name: str) -> NDArray[Any]:
             arrays = [getattr(part.lines, name) for part in parts]
             if arrays[0].ndim == 2:
-                arrays = [
-                    np.pad(a, [(0, 0), (0, width - a.shape[1])], constant_values=np.nan) for a in arrays
-                ]
+                arrays = [np.pad(a, [(0, 0), (0, width - a.shape[1])], constant_values=np.nan) for a in arrays]
             return np.concatenate(arrays)
 
         first = parts[0].lines
@@ -55,13 +53,7 @@ class Track(Result):
 
 
 def track_frequencies(
-    x: ArrayLike,
-    fs: float | None = None,
-    *,
-    frame: int,
-    hop: int | None = None,
-    progress: bool = False,
-    **options: Any,
+    x: ArrayLike, fs: float | None = None, *, frame: int, hop: int | None = None, progress: bool = False, **options: Any
 ) -> Track:
     """Estimate the lines in frames of `frame` samples that start `hop` apart (by default, end to end).
 

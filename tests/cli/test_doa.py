@@ -42,9 +42,7 @@ def test_rows_are_scenes_or_looks_in_any_format(shell):
     np.savetxt("pairs.csv", y.view(float), delimiter=";")
     for file in ("y.npy", "y.csv", "pairs.csv --iq", "columns.npy --transpose"):
         assert len(shell.json(f"doa {file} {SPARSE} --rows independent")["results"]) == 6
-        assert shell.values("angle_deg", f"doa {file} {SPARSE} --rows snapshots") == pytest.approx(
-            [-10, 25], abs=0.1
-        )
+        assert shell.values("angle_deg", f"doa {file} {SPARSE} --rows snapshots") == pytest.approx([-10, 25], abs=0.1)
 
 
 def test_a_table_with_a_column_of_positions(shell):
@@ -58,14 +56,10 @@ def test_calibration_removes_channel_errors(shell):
     np.save("corner.npy", gains * snapshots([15], 50))
     np.save("scene.npy", gains * snapshots([-30], 1, seed=2))
     shell.text(f"calibrate corner.npy {SPARSE} --angle 15 --output cal.json")
-    assert shell.values("angle_deg", f"doa scene.npy {SPARSE} --calibration cal.json") == pytest.approx(
-        [-30], abs=0.2
-    )
+    assert shell.values("angle_deg", f"doa scene.npy {SPARSE} --calibration cal.json") == pytest.approx([-30], abs=0.2)
     assert "other element positions" in shell.refusal("doa scene.npy --ula 12 --calibration cal.json")
 
 
 def test_two_reflectors_on_a_cascade_radar(shell, shared):
-    found = shell.values(
-        "angle_deg", "doa", shared / "radar-cascade/two_reflectors.mat", "--ula 86 --count 2"
-    )
+    found = shell.values("angle_deg", "doa", shared / "radar-cascade/two_reflectors.mat", "--ula 86 --count 2")
     assert found == pytest.approx([0, 7], abs=0.2)

@@ -43,9 +43,7 @@ def test_an_empty_cell_does_not_shift_the_tone(shell):
 
 def test_a_negative_band_in_exponent_form(shell):
     np.save("x.npy", np.exp(-2j * np.pi * 0.2 * N) + 3 * np.exp(2j * np.pi * 0.3 * N) + noise(64))
-    assert shell.values("frequency", "freq x.npy --band -3e-1 -1e-1 --count 1") == pytest.approx(
-        [-0.2], abs=1e-3
-    )
+    assert shell.values("frequency", "freq x.npy --band -3e-1 -1e-1 --count 1") == pytest.approx([-0.2], abs=1e-3)
 
 
 def test_names_stay_text_in_csv_and_pictures(shell):
@@ -60,27 +58,17 @@ def test_tracking_follows_a_sweep_in_raw_iq(shell):
     t = np.arange(6400) / 1000
     sweep = 3000 * np.exp(2j * np.pi * (-100 * t + 2 * t**2))
     np.rint(sweep.view(float)).astype("<i2").tofile("x.ci16")
-    results = shell.json("freq x.ci16 --fs 1000 --frame 64 --hop 128 --count 1 --method ml --plot track.png")[
-        "results"
-    ]
+    results = shell.json("freq x.ci16 --fs 1000 --frame 64 --hop 128 --count 1 --method ml --plot track.png")["results"]
     times = np.array([result["time_s"] for result in results])
     assert times == pytest.approx(0.0315 + 0.128 * np.arange(50))
-    assert [result["components"][0]["frequency"] for result in results] == pytest.approx(
-        -100 + 4 * times, abs=0.01
-    )
+    assert [result["components"][0]["frequency"] for result in results] == pytest.approx(-100 + 4 * times, abs=0.01)
     assert Path("track.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_a_dask_scheduler_gives_the_local_answer(shell):
     distributed = pytest.importorskip("distributed")
     np.save("x.npy", np.cos(np.outer(np.linspace(0.5, 2.5, 20), N)) + noise(20, 64))
-    options = {
-        "n_workers": 1,
-        "processes": False,
-        "protocol": "tcp://",
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-    }
+    options = {"n_workers": 1, "processes": False, "protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster:
         remote = shell.json(f"freq x.npy --method ml --scheduler {cluster.scheduler_address}")
         assert cluster.scheduler.n_tasks > 0

@@ -104,9 +104,7 @@ def test_ctrl_c_stops_python_and_compiled_work_and_leaves_no_file(tmp_path, work
 
 def test_commands_can_be_piped():
     command = [sys.executable, "-m", "sharpline"]
-    made = subprocess.run(
-        [*command, "simulate", "freq", "--frequency", "-0.25"], capture_output=True, check=True
-    )
+    made = subprocess.run([*command, "simulate", "freq", "--frequency", "-0.25"], capture_output=True, check=True)
     found = subprocess.run([*command, "freq", "-", "--format", "csv"], input=made.stdout, capture_output=True)
     assert float(found.stdout.splitlines()[1].split(b",")[1]) == pytest.approx(-0.25, abs=1e-3)
 

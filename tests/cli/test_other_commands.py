@@ -45,11 +45,7 @@ def test_simulate_calibrate_and_radar_work_together(shell):
     shell.text(f"simulate radar {radar} --reflector 3,0,10 --reflector 6,0,-40,2 --output corner.npy")
     shell.text(f"simulate radar {radar} --reflector 5,-1,30 --output scene.mat")
     shell.text(f"calibrate corner.npy {radar} --angle 10 --range 3 --output cal.json")
-    rows = list(
-        csv.DictReader(
-            io.StringIO(shell.text(f"radar scene.mat {radar} --calibration cal.json --format csv"))
-        )
-    )
+    rows = list(csv.DictReader(io.StringIO(shell.text(f"radar scene.mat {radar} --calibration cal.json --format csv"))))
     strongest = max(rows, key=lambda row: float(row["amplitude"]))
     assert (float(strongest["x_m"]), float(strongest["y_m"])) == pytest.approx((2.5, 4.33), abs=0.02)
 

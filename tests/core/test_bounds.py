@@ -26,6 +26,4 @@ def test_a_close_pair_has_the_inverse_of_the_numerical_fisher_information():
     theta = np.array([0.1, 0.14, 1, -0.3, 0.2, 0.6])
     slopes = np.array([(model(theta + step) - model(theta - step)) / 2e-6 for step in 1e-6 * np.eye(6)])
     expected = np.sqrt(np.diag(np.linalg.inv(2 * (slopes.conj() @ slopes.T).real / 0.2))[:2])
-    assert_allclose(
-        cramer_rao(PAPER_POSITIONS, theta[:2], theta[2:4] + 1j * theta[4:], 0.2), expected, rtol=1e-6
-    )
+    assert_allclose(cramer_rao(PAPER_POSITIONS, theta[:2], theta[2:4] + 1j * theta[4:], 0.2), expected, rtol=1e-6)

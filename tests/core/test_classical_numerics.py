@@ -26,17 +26,13 @@ IRREGULAR = np.append(0, np.sort(np.random.default_rng(0).uniform(0, 300, 299)))
 )
 def test_every_route_of_the_transform_is_the_plain_sum(offsets, step, grid):
     x = complex_noise((2, 3, len(offsets)), 0)
-    assert_allclose(
-        fourier(x, offsets, step, grid), x @ np.exp(-2j * np.pi * np.outer(offsets, grid)), atol=1e-9
-    )
+    assert_allclose(fourier(x, offsets, step, grid), x @ np.exp(-2j * np.pi * np.outer(offsets, grid)), atol=1e-9)
 
 
 @pytest.mark.parametrize("degree", [1, 7, 40])
 def test_the_roots_of_an_autocorrelation_are_those_it_was_made_from(degree):
     rng = np.random.default_rng(degree)
-    roots = rng.uniform(0.8, 0.999, degree) * np.exp(
-        2j * np.pi * (np.arange(degree) + rng.random(degree)) / degree
-    )
+    roots = rng.uniform(0.8, 0.999, degree) * np.exp(2j * np.pi * (np.arange(degree) + rng.random(degree)) / degree)
     taps = np.poly(roots)
     found = inner_roots(np.correlate(taps, taps, "full")[None, degree:])[0]
     assert_allclose(np.sort_complex(found), np.sort_complex(roots), atol=1e-7)

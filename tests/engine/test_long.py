@@ -17,9 +17,7 @@ def noise(shape, seed=0):
 
 
 def power_law_noise(trials, length, exponent):
-    spectrum = np.fft.rfft(noise((trials, 4 * length), length))[:, 1:] * np.arange(1, 2 * length + 1) ** (
-        -exponent / 2
-    )
+    spectrum = np.fft.rfft(noise((trials, 4 * length), length))[:, 1:] * np.arange(1, 2 * length + 1) ** (-exponent / 2)
     return np.fft.irfft(np.pad(spectrum, ((0, 0), (1, 0))))[:, :length]
 
 
@@ -48,13 +46,9 @@ def test_every_sample_is_used():
 def test_lines_at_the_ends_of_the_axis():
     n = np.arange(5000)
     truth = np.array([1.7, 2500 - 2.2, 2500]) / 5000
-    lines = sl.estimate_frequencies(
-        np.cos(2 * np.pi * np.outer(n, truth) + [1, -1, 0]).sum(axis=1) + 0.1 * noise(5000)
-    )
+    lines = sl.estimate_frequencies(np.cos(2 * np.pi * np.outer(n, truth) + [1, -1, 0]).sum(axis=1) + 0.1 * noise(5000))
     np.testing.assert_allclose(
-        [5000 * (lines.frequency - truth), lines.amplitude - 1, lines.phase],
-        [[0] * 3, [0] * 3, [1, -1, 0]],
-        atol=0.03,
+        [5000 * (lines.frequency - truth), lines.amplitude - 1, lines.phase], [[0] * 3, [0] * 3, [1, -1, 0]], atol=0.03
     )
     truth = np.array([-2499.6, 0, 2499.7]) / 5000
     lines = sl.estimate_frequencies(simulate.observe(n, [truth], [1, 1, 1j], 25, seed=1).samples[0])
@@ -63,9 +57,7 @@ def test_lines_at_the_ends_of_the_axis():
 
 def test_band_and_count():
     x = CLEAN + 0.12 * noise(16000)
-    np.testing.assert_allclose(
-        sl.estimate_frequencies(x, 8000, band=(440.15, 2000)).frequency, TONES[1:], atol=0.01
-    )
+    np.testing.assert_allclose(sl.estimate_frequencies(x, 8000, band=(440.15, 2000)).frequency, TONES[1:], atol=0.01)
     for count in (1, 5):
         lines = sl.estimate_frequencies(x, 8000, count=count)
         assert lines.count == count
@@ -80,9 +72,7 @@ def test_more_lines_than_one_joint_fit_holds():
 
 def test_irregular_times_over_a_wide_band():
     times = np.sort(np.random.default_rng(2).uniform(0, 500, 300))
-    lines = sl.estimate_frequencies(
-        np.cos(2 * np.pi * 13.37 * times) + 0.3 * noise(300), times=times, band=(0.1, 30)
-    )
+    lines = sl.estimate_frequencies(np.cos(2 * np.pi * 13.37 * times) + 0.3 * noise(300), times=times, band=(0.1, 30))
     np.testing.assert_allclose(lines.frequency, [13.37], atol=2e-4)
 
 
@@ -102,9 +92,7 @@ def test_a_weak_tone_is_found_where_red_noise_is_low():
 def test_a_wandering_tone_is_one_line_whose_error_is_its_wander():
     t = np.arange(20000) / 1000
     wander = 0.3 * np.sin(2 * np.pi * t / 17) + 0.2 * np.sin(2 * np.pi * t / 7.3)
-    lines = sl.estimate_frequencies(
-        2 * np.cos(2 * np.pi * np.cumsum(50 + wander) / 1000) + 0.01 * noise(20000), 1000
-    )
+    lines = sl.estimate_frequencies(2 * np.cos(2 * np.pi * np.cumsum(50 + wander) / 1000) + 0.01 * noise(20000), 1000)
     found = [lines.frequency, lines.frequency_std, lines.amplitude]
     np.testing.assert_allclose(found, [[50 + wander.mean()], [wander.std()], [2]], atol=0.03)
 

@@ -32,12 +32,7 @@ def test_noiseless_input_is_exact(method, seed, count, length):
 @BOTH
 def test_real_input_gives_full_amplitudes_and_the_offset(method):
     t = np.arange(80) / 100
-    x = (
-        7
-        + 2 * np.cos(2 * np.pi * 11 * t + 0.5)
-        + 0.5 * np.cos(2 * np.pi * 11.7 * t - 2)
-        + np.cos(2 * np.pi * 49.2 * t)
-    )
+    x = 7 + 2 * np.cos(2 * np.pi * 11 * t + 0.5) + 0.5 * np.cos(2 * np.pi * 11.7 * t - 2) + np.cos(2 * np.pi * 49.2 * t)
     lines = sl.estimate_frequencies(x, 100, method=method)
     found = [lines.frequency, lines.amplitude, lines.phase]
     np.testing.assert_allclose(found, [[11, 11.7, 49.2], [2, 0.5, 1], [0.5, -2, 0]], atol=1e-6)
@@ -116,9 +111,7 @@ def test_the_sampler_agrees_with_a_direct_sum_for_one_weak_line():
     x = tones([0.2], [0.45], 32) + simulate.complex_noise((32,), 8)
     lines = sl.estimate_frequencies(x, count=1, band=(0.18, 0.22))
     grid = np.linspace(0.18, 0.22, 400)
-    share = np.abs(np.exp(-2j * np.pi * np.outer(grid, np.arange(32))) @ x) ** 2 / (
-        32 * np.sum(np.abs(x) ** 2)
-    )
+    share = np.abs(np.exp(-2j * np.pi * np.outer(grid, np.arange(32))) @ x) ** 2 / (32 * np.sum(np.abs(x) ** 2))
     level = np.geomspace(5, 40, 20)[:, None]
     weight = np.sum((1 - share * level / (1 + level)) ** -32 / (1 + level), axis=0)
     mean = np.average(grid, weights=weight)
@@ -139,9 +132,7 @@ def test_snapshots_and_their_covariance_give_the_same_sources(method, coherent):
     assert np.abs(sources.coefficients - waveforms.T).mean() < 0.1
     assert sources.noise_power == pytest.approx(0.01, rel=0.15)
     again = sl.estimate_directions(y.T @ y.conj() / 100, array, covariance_snapshots=100, method=method)
-    np.testing.assert_allclose(
-        [again.angle_deg, again.amplitude], [sources.angle_deg, sources.amplitude], atol=1e-6
-    )
+    np.testing.assert_allclose([again.angle_deg, again.amplitude], [sources.angle_deg, sources.amplitude], atol=1e-6)
 
 
 @pytest.mark.parametrize("snapshots", [1, 30])
@@ -149,9 +140,7 @@ def test_array_errors_do_not_become_a_crowd(snapshots):
     array = sl.LinearArray.uniform(48)
     # Errors that repeat with the receivers of a MIMO array put ghosts at definite angles.
     gains = (
-        1
-        + np.tile(0.06 * simulate.complex_noise((60, 1, 12), 1), 4)
-        + 0.08 * simulate.complex_noise((60, 1, 48), 2)
+        1 + np.tile(0.06 * simulate.complex_noise((60, 1, 12), 1), 4) + 0.08 * simulate.complex_noise((60, 1, 48), 2)
     )
     y = simulate.complex_noise((60, snapshots, 1), 3) * array.steering([10]).T * gains
     sources = sl.estimate_directions(y + 1e-3 * simulate.complex_noise(y.shape, 4), array, snapshot_axis=1)
@@ -182,9 +171,7 @@ def test_a_strong_line_outside_the_band_is_neither_reported_nor_felt(method, cou
 def test_gaps_and_irregular_times_keep_frequency_and_phase():
     rng = np.random.default_rng(5)
     times = 1000 + rng.uniform(0, 10, 60)
-    lines = sl.estimate_frequencies(
-        2 * np.cos(2 * np.pi * 7.3 * (times - times[0]) + 1), times=times, band=(0, 20)
-    )
+    lines = sl.estimate_frequencies(2 * np.cos(2 * np.pi * 7.3 * (times - times[0]) + 1), times=times, band=(0, 20))
     np.testing.assert_allclose([lines.frequency, lines.amplitude, lines.phase], [[7.3], [2], [1]], atol=1e-6)
     x = np.tile(tones([0.1, 0.11], [1, 1j]), (3, 1))
     gaps = rng.random(x.shape) < 0.4

@@ -61,9 +61,7 @@ def test_npy_is_memory_mapped(tmp_path):
     assert isinstance(capture.samples, np.memmap)
 
 
-@pytest.mark.parametrize(
-    "stored", [np.column_stack([T, X]), np.stack([T, X]), np.rec.fromarrays([X, T], names="v,t")]
-)
+@pytest.mark.parametrize("stored", [np.column_stack([T, X]), np.stack([T, X]), np.rec.fromarrays([X, T], names="v,t")])
 def test_stored_times_are_not_the_signal(tmp_path, stored):
     np.save(tmp_path / "a.npy", stored)
     check(load(tmp_path / "a.npy"), X, 250)
@@ -107,8 +105,7 @@ def test_pickles_are_refused_unopened(tmp_path, save, name):
 
 @pytest.mark.parametrize("name", ["a.npz", "a.mat"])
 @pytest.mark.parametrize(
-    "content",
-    [{"x": Z, "Fs": 250}, {"x": Z, "dt": 0.004}, {"time": T, "x": Z}, {"I": X, "Q": Y, "t_ms": 1000 * T}],
+    "content", [{"x": Z, "Fs": 250}, {"x": Z, "dt": 0.004}, {"time": T, "x": Z}, {"I": X, "Q": Y, "t_ms": 1000 * T}]
 )
 def test_containers_give_the_signal_and_its_rate(tmp_path, name, content):
     savemat(tmp_path / "a.mat", content, do_compression=True)
@@ -192,12 +189,7 @@ def test_sigmf_pair_and_archive(tmp_path):
 
 @pytest.mark.parametrize(
     "settings",
-    [
-        {},
-        {"datatype": "cf16"},
-        {"datatype": "cu8", "num_channels": 0},
-        {"datatype": "cu8", "sample_rate": "fast"},
-    ],
+    [{}, {"datatype": "cf16"}, {"datatype": "cu8", "num_channels": 0}, {"datatype": "cu8", "sample_rate": "fast"}],
 )
 def test_bad_sigmf_metadata_is_named(tmp_path, settings):
     with pytest.raises(InputError, match=list(settings or ["datatype"])[-1].replace("datatype", "type")):
@@ -213,10 +205,7 @@ def test_dca1000_layouts(tmp_path, lanes, order):
     for chirp in range(3):
         if lanes == 2:
             for receiver, n in np.ndindex(2, 4):
-                words += [
-                    *first[chirp, receiver, 2 * n : 2 * n + 2],
-                    *second[chirp, receiver, 2 * n : 2 * n + 2],
-                ]
+                words += [*first[chirp, receiver, 2 * n : 2 * n + 2], *second[chirp, receiver, 2 * n : 2 * n + 2]]
         else:
             for n in range(8):
                 words += [*first[chirp, :, n], 0, 0, *second[chirp, :, n], 0, 0]

@@ -128,9 +128,7 @@ def test_an_empty_line_in_a_lone_column_needs_a_decision(read):
     assert np.flatnonzero(read(text.replace("\n\n", '\n""\n')).samples.mask).tolist() == [5]
 
 
-@pytest.mark.parametrize(
-    ("fs", "style"), [(1000, ".2f"), (300, ".3f"), (800, ".3f"), (44100, ".6f"), (48000, ".4g")]
-)
+@pytest.mark.parametrize(("fs", "style"), [(1000, ".2f"), (300, ".3f"), (800, ".3f"), (44100, ".6f"), (48000, ".4g")])
 def test_rounded_time_stamps_give_the_true_rate(read, fs, style):
     capture = read(lines("Time (s),V", [f"{k / fs + 1e-9:{style}},{np.sin(k):.3f}" for k in range(700)]))
     assert (capture.fs, capture.samples.shape) == (fs, (700,))
@@ -146,9 +144,7 @@ def test_uneven_times_are_kept_and_sorted(read):
 
 @pytest.mark.parametrize("stamp", ["2024-02-29 10:{:02}:00", "2024-02-29T10:{:02}:00Z", "10:{:02}:00"])
 def test_dates_and_clock_times(read, stamp):
-    assert read(lines("when,V", [f"{stamp.format(k)},{x}" for k, x in enumerate(X)])).fs == pytest.approx(
-        1 / 60
-    )
+    assert read(lines("when,V", [f"{stamp.format(k)},{x}" for k, x in enumerate(X)])).fs == pytest.approx(1 / 60)
 
 
 def test_an_ambiguous_date_is_not_guessed(read):
@@ -183,8 +179,7 @@ def test_a_rising_in_phase_part_is_not_an_axis(read):
 
 def test_several_columns_are_listed_and_can_be_chosen(read):
     text = lines(
-        "Channel,CH 1,CH 2\nTime (s),Voltage (V),Voltage (V)",
-        [f"{r},{-x}" for r, x in zip(ROWS, X, strict=True)],
+        "Channel,CH 1,CH 2\nTime (s),Voltage (V),Voltage (V)", [f"{r},{-x}" for r, x in zip(ROWS, X, strict=True)]
     )
     with pytest.raises(InputError, match=r"'CH 1', 'CH 2'.*--column"):
         read(text)
@@ -240,11 +235,7 @@ CELLS = st.sampled_from(
 
 
 @FUZZ
-@given(
-    st.lists(st.lists(CELLS, max_size=4), max_size=9),
-    st.sampled_from(",;\t "),
-    st.sampled_from([None, "all", 1]),
-)
+@given(st.lists(st.lists(CELLS, max_size=4), max_size=9), st.sampled_from(",;\t "), st.sampled_from([None, "all", 1]))
 @pytest.mark.filterwarnings("error")
 def test_any_text_gives_finite_samples_or_a_reason(read, rows, separator, column):
     try:

@@ -15,9 +15,7 @@ FREQUENCY_NETWORKS = pytest.mark.parametrize("method", ["swinfreq", "cvswinfreq"
 def resolved(method, separation, snr_db, **options):
     angles = simulate.paper_angles(1000, separation, seed=41)
     scenes = simulate.direction_scenes(angles, snr_db, zero_phase="zero" in method, seed=42)
-    sources = sl.estimate_directions(
-        scenes.samples, PAPER, count=2, method=method, snapshot_axis=None, **options
-    )
+    sources = sl.estimate_directions(scenes.samples, PAPER, count=2, method=method, snapshot_axis=None, **options)
     return metrics.pair_resolved(sources.angle_deg, angles).mean()
 
 
@@ -50,9 +48,7 @@ def test_a_shift_across_the_wrap_only_rolls_the_spectrum(method):
     x = simulate.frequency_scenes(8, 20, seed=44).samples
     x[:, 0] = 0  # nothing may be divided by the first sample
     shifted = sl.spectrum(x * np.exp(2j * np.pi * 1901 / 4096 * np.arange(64)), method=method).values
-    np.testing.assert_allclose(
-        shifted, np.roll(sl.spectrum(x, method=method).values, 1901, axis=1), atol=2e-3
-    )
+    np.testing.assert_allclose(shifted, np.roll(sl.spectrum(x, method=method).values, 1901, axis=1), atol=2e-3)
 
 
 @pytest.mark.parametrize("length", [15, 513])
@@ -91,9 +87,7 @@ def test_another_array_is_refused_with_the_command_that_trains_for_it():
 def test_the_denoiser_works_alone_in_any_element_order():
     scenes = simulate.direction_scenes(simulate.paper_angles(300, seed=46) + 30, 3, seed=47)
     order = np.random.default_rng(0).permutation(12)
-    denoised = (
-        sl.denoise(5 * scenes.samples[:, order], sl.LinearArray(PAPER.positions[order], wavelength=1)) / 5
-    )
+    denoised = sl.denoise(5 * scenes.samples[:, order], sl.LinearArray(PAPER.positions[order], wavelength=1)) / 5
     assert np.mean(np.abs(denoised - scenes.clean[:, order]) ** 2) < 0.5 * scenes.noise_power[0]
 
 

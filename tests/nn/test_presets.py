@@ -11,9 +11,7 @@ from sharpline.simulate import PAPER_POSITIONS, complex_noise
 DICTIONARY = np.exp(2j * np.pi * np.outer(PAPER_POSITIONS, np.sin(np.radians(np.linspace(-6, 6, 121)))))
 
 
-@pytest.mark.parametrize(
-    ("name", "published"), [("swinfreq", 250_000), ("cvswinfreq", 260_000), ("cresfreq", 282_000)]
-)
+@pytest.mark.parametrize(("name", "published"), [("swinfreq", 250_000), ("cvswinfreq", 260_000), ("cresfreq", 282_000)])
 def test_published_parameter_counts(name, published):
     network = frequency.FrequencyNet(frequency.PRESETS[name]["paper"])
     assert sum(weight.numel() for weight in network.parameters()) == pytest.approx(published, rel=0.015)
@@ -28,9 +26,7 @@ def test_published_input_and_output_sizes(name):
 
 def test_the_papers_denoiser_has_fifteen_layers_of_64_kernels_of_length_three_in_ten_stages():
     stages = admm.AdmmNet(admm.PRESETS["ldnadmm"]["paper"], DICTIONARY).stages
-    shapes = [
-        layer.weight.shape for layer in stages[0].denoiser.modules() if isinstance(layer, torch.nn.Conv1d)
-    ]
+    shapes = [layer.weight.shape for layer in stages[0].denoiser.modules() if isinstance(layer, torch.nn.Conv1d)]
     assert shapes == [(64, 2, 3), *[(64, 64, 3)] * 13, (2, 64, 3)]
     assert len(stages) == 10
 

@@ -86,28 +86,13 @@ def test_a_step_of_training_reaches_every_weight_that_it_should(name, preset):
     task.recipe = replace(task.recipe, batch=4)
     before = torch.nn.utils.parameters_to_vector(randomised(task.network).parameters()).clone()
     fit(task, 1e-9)
-    assert (
-        torch.mean((torch.nn.utils.parameters_to_vector(task.network.parameters()) != before).float()) > 0.8
-    )
+    assert torch.mean((torch.nn.utils.parameters_to_vector(task.network.parameters()) != before).float()) > 0.8
 
 
 def test_a_killed_run_resumes_and_its_model_serves_the_users_array(tmp_path):
     output, state = tmp_path / "mine.onnx", tmp_path / "mine.onnx.checkpoint"
-    command = [
-        "train",
-        "admmnet",
-        "--array",
-        "0,1,4,6",
-        "--minutes",
-        "0.1",
-        "--threads",
-        "1",
-        "--output",
-        output,
-    ]
-    with subprocess.Popen(
-        [sys.executable, "-m", "sharpline", *command], stderr=subprocess.DEVNULL
-    ) as process:
+    command = ["train", "admmnet", "--array", "0,1,4,6", "--minutes", "0.1", "--threads", "1", "--output", output]
+    with subprocess.Popen([sys.executable, "-m", "sharpline", *command], stderr=subprocess.DEVNULL) as process:
         while not state.exists() and process.poll() is None:
             time.sleep(0.05)
         process.kill()
@@ -133,9 +118,7 @@ def test_files_of_format_version_1_still_open():
     y = SMALL_ARRAY.steering([10])[:, 0]
     sources = sl.estimate_directions(y, SMALL_ARRAY, method=FIXTURES / "directions-v1.onnx", count=1)
     assert sources.angle_deg[0] == pytest.approx(10, abs=1)
-    lines = sl.estimate_frequencies(
-        np.exp(1j * np.arange(32)), method=FIXTURES / "frequencies-v1.onnx", count=1
-    )
+    lines = sl.estimate_frequencies(np.exp(1j * np.arange(32)), method=FIXTURES / "frequencies-v1.onnx", count=1)
     assert lines.frequency[0] == pytest.approx(0.5 / np.pi, abs=0.005)
 
     task = make_task("admmnet", positions=SMALL_ARRAY.positions_wavelengths)
@@ -174,6 +157,4 @@ def test_a_newer_or_damaged_file_gets_a_clear_error(tmp_path):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize("name", ["ldnadmm", "cvswinfreq"])
 def test_training_on_cuda(name, tmp_path):
-    assert (
-        train(name, tmp_path / "model.onnx", minutes=0.1, device="cuda", progress=False).training["steps"] > 1
-    )
+    assert train(name, tmp_path / "model.onnx", minutes=0.1, device="cuda", progress=False).training["steps"] > 1

@@ -26,15 +26,11 @@ def test_two_degrees_at_0_db_can_be_resolved_only_at_zero_phase():
     angles, shares = simulate.paper_angles(200, 2, seed=0), []
     for zero_phase in (True, False):
         scenes = simulate.direction_scenes(angles, 0, zero_phase=zero_phase, seed=1)
-        shares.append(
-            metrics.pair_resolved(posterior.estimates(scenes.samples, 2, 1, zero_phase).mean, angles).mean()
-        )
+        shares.append(metrics.pair_resolved(posterior.estimates(scenes.samples, 2, 1, zero_phase).mean, angles).mean())
     assert shares[0] > 0.95
     assert shares[1] < 0.75
 
 
 def test_the_ideal_denoiser_recovers_strong_targets_on_the_grid():
     scenes = simulate.direction_scenes([[-3.0, 1.5], [0.2, 4.0]], [40, 35], zero_phase=True, seed=0)
-    assert_allclose(
-        posterior.zero_phase_signal(scenes.samples, 2, scenes.noise_power), scenes.clean, atol=1e-3
-    )
+    assert_allclose(posterior.zero_phase_signal(scenes.samples, 2, scenes.noise_power), scenes.clean, atol=1e-3)

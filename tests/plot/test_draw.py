@@ -20,13 +20,9 @@ def test_estimates_are_drawn_with_error_bars_over_the_spectrum(tmp_path):
 def test_a_lone_line_sits_on_the_peak_of_the_ordinary_spectrum(tmp_path, real):
     x = sl.simulate_tones(0.2, 64, amplitude=5, snr_db=40, real=real, seed=0)
     axes = (
-        sl.estimate_frequencies(x, count=1)
-        .plot(tmp_path / "a.png", over=sl.spectrum(x, method="periodogram"))
-        .axes[0]
+        sl.estimate_frequencies(x, count=1).plot(tmp_path / "a.png", over=sl.spectrum(x, method="periodogram")).axes[0]
     )
-    assert axes.containers[0].lines[0].get_ydata()[0] == pytest.approx(
-        axes.lines[0].get_ydata().max(), abs=0.3
-    )
+    assert axes.containers[0].lines[0].get_ydata()[0] == pytest.approx(axes.lines[0].get_ydata().max(), abs=0.3)
 
 
 @pytest.mark.parametrize(

@@ -32,9 +32,7 @@ def test_every_accepted_shape_gives_the_same_points():
     assert expected.frame.tolist() == [0, 1]
     assert expected.angle_deg == pytest.approx([40, 40], abs=0.3)
     for shape in [(64, 12, 64), (192, 4, 64), (2, 96, 4, 64)]:
-        np.testing.assert_array_equal(
-            point_cloud(cubes.reshape(shape), RADAR, count=1).angle_deg, expected.angle_deg
-        )
+        np.testing.assert_array_equal(point_cloud(cubes.reshape(shape), RADAR, count=1).angle_deg, expected.angle_deg)
 
 
 def test_noise_gives_an_empty_cloud_that_still_prints_and_plots(tmp_path):
@@ -44,9 +42,7 @@ def test_noise_gives_an_empty_cloud_that_still_prints_and_plots(tmp_path):
 
 
 def test_a_weak_detection_still_gets_an_angle():
-    cloud = point_cloud(
-        simulate_cube(RADAR, [Reflector(5, 1, 20)], snr_db=-22, seed=1), RADAR, false_alarm=1e-9
-    )
+    cloud = point_cloud(simulate_cube(RADAR, [Reflector(5, 1, 20)], snr_db=-22, seed=1), RADAR, false_alarm=1e-9)
     assert cloud.angle_deg == pytest.approx([20], abs=3)
 
 

@@ -38,12 +38,7 @@ def read(tmp_path):
 def test_a_ti_configuration(read):
     config = read(CFG)
     assert config.start_frequency_ghz == pytest.approx(77.2)  # 5 us up a ramp of 40 MHz/us
-    assert (config.chirp_period_us, config.samples, config.loops, config.frame_period_ms) == (
-        80,
-        256,
-        16,
-        100,
-    )
+    assert (config.chirp_period_us, config.samples, config.loops, config.frame_period_ms) == (80, 256, 16, 100)
     assert (config.lanes, config.iq_order) == (2, "qi")
     assert config.range_bin(256) == pytest.approx(299792458 / (2 * 2.048e9))
     assert config.azimuth_row.tolist() == [0, 1, 2, 3, 8, 9, 10, 11]
@@ -107,15 +102,11 @@ def test_a_wrong_toml_file_is_explained(read, old, new, message):
         read(TOML.replace(old, new), ".toml")
 
 
-WORDS = st.sampled_from(
-    ["", "0", "-1", "2", "0.5", "1e30", "9" * 400, "nan", "inf", "x", "[]", "[[1]]", "true", "\n"]
-)
+WORDS = st.sampled_from(["", "0", "-1", "2", "0.5", "1e30", "9" * 400, "nan", "inf", "x", "[]", "[[1]]", "true", "\n"])
 
 
 @settings(max_examples=200, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-@given(
-    st.sampled_from([(CFG, ".cfg"), (TOML, ".toml")]), st.dictionaries(st.integers(0, 70), WORDS, max_size=3)
-)
+@given(st.sampled_from([(CFG, ".cfg"), (TOML, ".toml")]), st.dictionaries(st.integers(0, 70), WORDS, max_size=3))
 def test_any_edit_gives_a_usable_radar_or_a_reason(read, file, edits):
     words = file[0].replace("\n", " \n ").split(" ")
     for place, word in edits.items():

@@ -63,9 +63,7 @@ def test_static_echoes_can_be_removed():
     assert detect(cube, RADAR, remove_static=True).range_m == pytest.approx([6], abs=0.02)
 
 
-@pytest.mark.parametrize(
-    "change", [lambda cube: cube.real, lambda cube: cube * 1e-25, lambda cube: cube * 1e25]
-)
+@pytest.mark.parametrize("change", [lambda cube: cube.real, lambda cube: cube * 1e-25, lambda cube: cube * 1e25])
 def test_real_samples_and_any_scale(change):
     cube = simulate_cube(RADAR, [Reflector(3, -2)], snr_db=10, seed=5)
     found = detect(change(cube), RADAR)

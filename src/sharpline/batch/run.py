@@ -20,9 +20,7 @@ from sharpline.errors import InputError
 from sharpline.methods.base import Method
 
 
-def pose(
-    sampling: Sampling, snapshots: int, count: Any, max_count: Any, false_alarm: Any, device: str
-) -> Problem:
+def pose(sampling: Sampling, snapshots: int, count: Any, max_count: Any, false_alarm: Any, device: str) -> Problem:
     """Check the caller's options."""
     if count is not None:
         count = whole_number("count", count, 0)
@@ -43,9 +41,7 @@ def estimate(signals: Signals, problem: Problem, method: Method, workers: int | 
     return found.widened(problem.max_count or problem.count or found.location.shape[1])
 
 
-def spectrum(
-    signals: Signals, problem: Problem, method: Method, grid: NDArray, workers: int | None
-) -> NDArray:
+def spectrum(signals: Signals, problem: Problem, method: Method, grid: NDArray, workers: int | None) -> NDArray:
     """Values shaped (*batch, len(grid))."""
     limits.require("spectrum values", len(signals) * len(grid), limits.SPECTRUM_VALUES)
     values, done = np.empty((len(signals), len(grid))), 0
@@ -101,7 +97,7 @@ def _estimate_piece(problem: Problem, method: Method, signals: Signals, start: i
     if len(parts) == 1:
         return parts[0]
     order = np.argsort(np.concatenate(members))
-    return Components(*(field[order] for field in Components.concatenate(parts)))
+    return Components.concatenate(parts).signals(order)
 
 
 def _spectrum_piece(
@@ -135,27 +131,19 @@ def _prepared(
         data.view(float)[...] /= scale[:, None, None]
     else:
         scale = np.ones(len(data))
-    for group, rows, posed in (
-        [(slice(None), data, problem)] if missing is None else _by_gaps(data, missing, problem)
-    ):
+    for group, rows, posed in [(slice(None), data, problem)] if missing is None else _by_gaps(data, missing, problem):
         _require_fit(method, posed)
         rows, mixing = compress(rows) if signals.rows > 1 and not signals.covariance else (rows, None)
         yield group, rows, mixing, scale[group], posed
 
 
-def _by_gaps(
-    data: NDArray, missing: NDArray, problem: Problem
-) -> Iterator[tuple[list[int], NDArray, Problem]]:
+def _by_gaps(data: NDArray, missing: NDArray, problem: Problem) -> Iterator[tuple[list[int], NDArray, Problem]]:
     groups: dict[bytes, list[int]] = {}
     for index, gaps in enumerate(missing):
         groups.setdefault(gaps.tobytes(), []).append(index)
     for group in groups.values():
         kept = ~missing[group[0]]
-        yield (
-            group,
-            data[group].compress(kept, axis=2),
-            replace(problem, sampling=problem.sampling.subset(kept)),
-        )
+        yield (group, data[group].compress(kept, axis=2), replace(problem, sampling=problem.sampling.subset(kept)))
 
 
 def _require_fit(method: Method, problem: Problem) -> None:

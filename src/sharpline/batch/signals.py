@@ -45,14 +45,12 @@ class Signals:
         """A copy of signals `start` to `stop`, (batch, rows, samples), their gaps and their largest parts."""
         block = self._block(start, stop).reshape(stop - start, self.rows, self.samples)
         data = np.array(block, dtype=float if self.real else complex, order="C")
-        missing = None
+        missing: Any = None
         if hasattr(block, "mask") and block.mask.any():
             mask = np.ma.getmaskarray(block)
             missing = mask.any(axis=1)
             if self.covariance or (mask != missing[:, None]).any():
-                raise InputError(
-                    "a masked element must be masked in every snapshot, and a covariance in none"
-                )
+                raise InputError("a masked element must be masked in every snapshot, and a covariance in none")
             data[mask] = 0
         if self.gains is not None:
             with np.errstate(invalid="ignore"):
@@ -63,9 +61,7 @@ class Signals:
                 raise InputError(f"the data reach {scale.max():.3g}, where the limit is {LARGEST:g}")
             signal, _, sample = np.argwhere(~np.isfinite(data))[0]
             where = f"index {sample}" + (f" of signal {start + signal}" if self.batch_shape else "")
-            raise InputError(
-                f"the data hold NaN or infinity at {where}; np.ma.masked_invalid marks such gaps"
-            )
+            raise InputError(f"the data hold NaN or infinity at {where}; np.ma.masked_invalid marks such gaps")
         if self.order is not None:
             data = (data[:, self.order] if self.covariance else data).take(self.order, axis=2)
             missing = missing if missing is None else missing[:, self.order]

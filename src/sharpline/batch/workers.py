@@ -15,10 +15,7 @@ PIECE_SAMPLES = 2**14
 
 
 def map_pieces(
-    job: Callable[[Signals, int, int], Answer],
-    signals: Signals,
-    workers: int | None,
-    piece_limit: int = 2**10,
+    job: Callable[[Signals, int, int], Answer], signals: Signals, workers: int | None, piece_limit: int = 2**10
 ) -> Iterator[Answer]:
     """`job(signals, start, stop)` for consecutive pieces of at most `piece_limit` signals, in order."""
     if workers is not None:
@@ -30,10 +27,10 @@ def map_pieces(
     if total == 1:
         yield job(signals, 0, 1)
         return
-    workers = workers or (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    size = max(1, min(PIECE_SAMPLES // (signals.rows * signals.samples), piece_limit, -(-total // workers)))
+    workers = workers or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    # Many snapshots are compressed at once, and then cost little more than a few.
+    weight = signals.samples * max(min(signals.rows, signals.samples), signals.rows // 16)
+    size = max(1, min(PIECE_SAMPLES // weight, piece_limit, -(-total // workers)))
 
     def run(start: int) -> Answer:
         return job(signals, start, min(start + size, total))
@@ -49,9 +46,7 @@ def map_pieces(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _map_blocks(
-    job: Callable[[Signals, int, int], Answer], signals: Signals, piece_limit: int
-) -> Iterator[Answer]:
+def _map_blocks(job: Callable[[Signals, int, int], Answer], signals: Signals, piece_limit: int) -> Iterator[Answer]:
     """Run on the current Dask scheduler, one task per block, after joining blocks that split a signal."""
     import dask
 

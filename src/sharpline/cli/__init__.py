@@ -66,9 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("error: this needs more memory than there is", _BAD_INPUT)
     except OSError as error:
-        return _fail(
-            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}", _BAD_INPUT
-        )
+        return _fail(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}", _BAD_INPUT)
     except ValueError as error:
         return _fail(f"error: {error}", _BAD_INPUT)
 

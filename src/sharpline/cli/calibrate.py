@@ -43,8 +43,6 @@ def run(args: Namespace) -> None:
             array = array_from(args)
             calibration = calibrate(read_snapshots(args, array).reshape(-1, len(array)), array, args.angle)
         calibration.save(path)
-    figures = zip(
-        20 * np.log10(np.abs(calibration.gains)), np.angle(calibration.gains, deg=True), strict=True
-    )
+    figures = zip(20 * np.log10(np.abs(calibration.gains)), np.angle(calibration.gains, deg=True), strict=True)
     rows = [(str(element), f"{gain:z.2f}", f"{phase:z.1f}") for element, (gain, phase) in enumerate(figures)]
     print(render(("element", "gain (dB)", "phase (deg)"), rows))

@@ -18,9 +18,7 @@ def helped_compilation() -> Iterator[None]:
         if getattr(record, "kernel", None) == "fit_batch" and not helpers:
             quiet = subprocess.DEVNULL
             helpers.append(
-                subprocess.Popen(
-                    [sys.executable, "-P", "-c", _SCRIPT], stdin=quiet, stdout=quiet, stderr=quiet
-                )
+                subprocess.Popen([sys.executable, "-P", "-c", _SCRIPT], stdin=quiet, stdout=quiet, stderr=quiet)
             )
         return True
 

@@ -22,9 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_array(parser)
     add = add_estimation(parser).add_argument
     add("--fov", type=float, nargs=2, metavar=("LO", "HI"), help="the angles where the wanted sources lie")
-    add(
-        "--rows", choices=("independent", "snapshots"), help="separate scenes, or repeated looks at one scene"
-    )
+    add("--rows", choices=("independent", "snapshots"), help="separate scenes, or repeated looks at one scene")
     add("--calibration", metavar="FILE", help="from `sharpline calibrate`")
     add_output(parser)
     add_input(parser)
@@ -57,6 +55,4 @@ def run(args: Namespace) -> None:
         if output.picture:
             from sharpline.cli.pictures import draw_signals
 
-            draw_signals(
-                output.picture, args, scenes, first, partial(spatial_spectrum, **setting), "bartlett"
-            )
+            draw_signals(output.picture, args, scenes, first, partial(spatial_spectrum, **setting), "bartlett")

@@ -17,10 +17,7 @@ def add_method(parser: ArgumentParser) -> Any:
     group = parser.add_argument_group("estimation")
     add = group.add_argument
     add(
-        "--method",
-        default="auto",
-        metavar="M",
-        help="a name from `sharpline methods`, or a model file (default: auto)",
+        "--method", default="auto", metavar="M", help="a name from `sharpline methods`, or a model file (default: auto)"
     )
     add("--workers", type=int, metavar="N", help="threads (default: all cores)")
     return group
@@ -31,13 +28,7 @@ def add_estimation(parser: ArgumentParser, *, cluster: bool = True) -> Any:
     add = group.add_argument
     add("--count", type=int, metavar="K", help="the number of components (default: find it)")
     add("--max-count", type=int, metavar="K", help="report at most the K strongest")
-    add(
-        "--false-alarm",
-        type=float,
-        default=0.01,
-        metavar="P",
-        help="the chance that noise gives one (default: 0.01)",
-    )
+    add("--false-alarm", type=float, default=0.01, metavar="P", help="the chance that noise gives one (default: 0.01)")
     add_device(group)
     if cluster:
         add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler, such as tcp://127.0.0.1:8786")

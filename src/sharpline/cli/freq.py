@@ -49,9 +49,7 @@ def run(args: Namespace) -> None:
             _track(args, capture, estimate, output)
 
 
-def _estimate(
-    args: Namespace, capture: "Capture", estimate: Any, timing: dict[str, Any], output: Output
-) -> None:
+def _estimate(args: Namespace, capture: "Capture", estimate: Any, timing: dict[str, Any], output: Output) -> None:
     from sharpline.cli.report import write_estimates
     from sharpline.temporal import spectrum
 
@@ -63,17 +61,9 @@ def _estimate(
     if output.picture:
         from sharpline.cli.pictures import draw_signals
 
-        cells = (
-            signals.shape[1] if capture.times is None else (args.band[1] - args.band[0]) / first.resolution
-        )
-        size = (
-            _PLOT_POINTS[0]
-            if len(signals) > 16
-            else int(min(max(_PLOT_POINTS[0], 16 * cells), _PLOT_POINTS[1]))
-        )
-        draw_signals(
-            output.picture, args, signals, first, partial(spectrum, size=size, **timing), "periodogram"
-        )
+        cells = signals.shape[1] if capture.times is None else (args.band[1] - args.band[0]) / first.resolution
+        size = _PLOT_POINTS[0] if len(signals) > 16 else int(min(max(_PLOT_POINTS[0], 16 * cells), _PLOT_POINTS[1]))
+        draw_signals(output.picture, args, signals, first, partial(spectrum, size=size, **timing), "periodogram")
 
 
 def _track(args: Namespace, capture: "Capture", estimate: Any, output: Output) -> None:

@@ -34,11 +34,7 @@ def add_array(parser: ArgumentParser) -> Any:
     group.add_argument("--wavelength", type=float, metavar="W", help="in the unit of --positions")
     group.add_argument("--spacing", type=float, metavar="D", help="of --ula, in wavelengths (default: 0.5)")
     group.add_argument(
-        "--sign",
-        type=int,
-        choices=(1, -1),
-        default=1,
-        help="1 (default): positive angles advance phase with position",
+        "--sign", type=int, choices=(1, -1), default=1, help="1 (default): positive angles advance phase with position"
     )
     return one_of
 
@@ -55,9 +51,7 @@ def array_from(args: Namespace) -> "LinearArray":
         return LinearArray.uniform(args.ula, 0.5 if args.spacing is None else args.spacing, **common)
     if args.array is not None:
         return LinearArray(args.array, wavelength=2.0, **common)
-    return LinearArray(
-        [place for part in args.positions for place in part], wavelength=args.wavelength, **common
-    )
+    return LinearArray([place for part in args.positions for place in part], wavelength=args.wavelength, **common)
 
 
 def read_snapshots(args: Namespace, array: "LinearArray") -> Any:
@@ -66,21 +60,17 @@ def read_snapshots(args: Namespace, array: "LinearArray") -> Any:
 
     samples = read_rows(args)
     if samples.ndim == 1 and np.ma.count(samples) == len(array):
-        samples = np.ma.compressed(
-            samples
-        )  # a sparse array's column of positions reads as an index with gaps
+        samples = np.ma.compressed(samples)  # a sparse array's column of positions reads as an index with gaps
     if samples.shape[-1] != len(array):
         hint = "; add or remove --transpose" if samples.ndim == 2 and samples.shape[0] == len(array) else ""
         if samples.shape[-1] == 2 * len(array) and samples.dtype.kind != "c":
             hint = "; add --iq if they are pairs of I and Q"
         raise InputError(
-            f"the array has {len(array)} elements, but {args.file} has {samples.shape[-1]} "
-            f"values per snapshot{hint}"
+            f"the array has {len(array)} elements, but {args.file} has {samples.shape[-1]} values per snapshot{hint}"
         )
     if samples.dtype.kind != "c":
         raise InputError(
-            f"{args.file} holds real numbers, which cannot tell left from right; "
-            "an array needs complex (I/Q) samples"
+            f"{args.file} holds real numbers, which cannot tell left from right; an array needs complex (I/Q) samples"
         )
     return samples
 
@@ -90,9 +80,7 @@ def add_config(parser: Any, one_of: Any = None) -> None:
     (one_of or parser).add_argument(
         "--config", metavar="FILE", required=one_of is None, help="a radar's TI .cfg or .toml file"
     )
-    parser.add_argument(
-        "--board", metavar="NAME", help="xwr14xx, xwr16xx, xwr18xx or xwr68xx, if a .cfg does not say"
-    )
+    parser.add_argument("--board", metavar="NAME", help="xwr14xx, xwr16xx, xwr18xx or xwr68xx, if a .cfg does not say")
 
 
 def config_from(args: Namespace) -> "RadarConfig":

@@ -15,9 +15,7 @@ from sharpline.cli.output import add_output, open_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_array(parser).add_argument(
-        "--samples", type=int, metavar="N", help="a record of N complex samples instead"
-    )
+    add_array(parser).add_argument("--samples", type=int, metavar="N", help="a record of N complex samples instead")
     add = parser.add_argument
     add("--snr", type=float, required=True, metavar="DB", help="of each component, per sample or element")
     add("--fs", type=float, metavar="HZ", help="the record's sample rate")
@@ -33,9 +31,7 @@ def run(args: Namespace) -> None:
 
     sampling = array_from(args) if args.samples is None else args.samples
     with open_output(args) as output:
-        options = {
-            name: getattr(args, name) for name in ("fs", "snapshots", "method", "trials", "seed", "workers")
-        }
+        options = {name: getattr(args, name) for name in ("fs", "snapshots", "method", "trials", "seed", "workers")}
         limits = resolution_limits(sampling, args.snr, progress=True, **options)
         figures = {name: value for name, value in vars(limits).items() if isinstance(value, str | float)}
         output.records(limits, [figures], figures)

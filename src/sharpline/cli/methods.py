@@ -18,17 +18,11 @@ def run(args: Namespace) -> None:
     from sharpline.tables import render
 
     records = [
-        {
-            "name": name,
-            "frequencies": entry.frequencies,
-            "directions": entry.directions,
-            "summary": entry.summary,
-        }
+        {"name": name, "frequencies": entry.frequencies, "directions": entry.directions, "summary": entry.summary}
         for name, entry in METHODS.items()
     ]
     rows = [
-        (name, "freq" * entry.frequencies, "doa" * entry.directions, entry.summary)
-        for name, entry in METHODS.items()
+        (name, "freq" * entry.frequencies, "doa" * entry.directions, entry.summary) for name, entry in METHODS.items()
     ]
     with open_output(args) as output:
         output.records(render(("method", "for", "", "summary"), rows, "<"), records, {"methods": records})

@@ -79,11 +79,7 @@ def reserve(args: Namespace) -> Iterator[tuple[Path | None, Path | None]]:
     output, plot = None if args.output == "-" else args.output, getattr(args, "plot", None)
     if plot and Path(plot).suffix.lower() not in _PICTURES:
         raise InputError(f"--plot needs a name ending in one of {', '.join(_PICTURES)}, not {plot}")
-    taken = [
-        Path(name).resolve()
-        for key in ("file", "config", "calibration")
-        if (name := getattr(args, key, None))
-    ]
+    taken = [Path(name).resolve() for key in ("file", "config", "calibration") if (name := getattr(args, key, None))]
     for name in filter(None, (output, plot)):
         if Path(name).resolve() in taken:
             raise InputError(f"{name} is already in use by this command; choose another name to write to")

@@ -26,13 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = group.add_argument
     add("--calibration", metavar="FILE", help="from `sharpline calibrate`")
     add("--remove-static", action="store_true", help="subtract what does not move")
-    add(
-        "--cfar-false-alarm",
-        type=float,
-        default=1e-6,
-        metavar="P",
-        help="per range-Doppler cell (default: 1e-6)",
-    )
+    add("--cfar-false-alarm", type=float, default=1e-6, metavar="P", help="per range-Doppler cell (default: 1e-6)")
     add = add_estimation(parser, cluster=False).add_argument
     add("--fov", type=float, nargs=2, metavar=("LO", "HI"), help="the angles where the wanted points lie")
     add_output(parser)
@@ -67,9 +61,7 @@ def run(args: Namespace) -> None:
             )
             output.json_results({"method": first.method}, entries)
         elif output.format == "csv":
-            output.csv(
-                ["frame", "time_s", *names], ([*own.values(), *row] for own, rows in frames() for row in rows)
-            )
+            output.csv(["frame", "time_s", *names], ([*own.values(), *row] for own, rows in frames() for row in rows))
         else:
             for _ in frames():
                 pass

@@ -16,12 +16,7 @@ if TYPE_CHECKING:
 def add_input(parser: ArgumentParser, *, tables: bool = True, timed: bool = False) -> None:
     parser.add_argument("file", metavar="FILE", help="the capture, or - for standard input")
     add = parser.add_argument_group("reading the file").add_argument
-    add(
-        "--input-format",
-        choices=FORMATS,
-        metavar="NAME",
-        help=f"if the file does not say: {', '.join(FORMATS)}",
-    )
+    add("--input-format", choices=FORMATS, metavar="NAME", help=f"if the file does not say: {', '.join(FORMATS)}")
     add("--variable", metavar="V", help="the array to read from a MAT, HDF5 or .npz file")
     add("--iq", action="store_true", default=None, help="join pairs of real columns or channels as I and Q")
     add("--iq-order", choices=("iq", "qi"), help="which of the two is stored first")
@@ -30,11 +25,7 @@ def add_input(parser: ArgumentParser, *, tables: bool = True, timed: bool = Fals
         return
     add("--samples-per-chirp", type=int, metavar="N", help="DCA1000: the length of a chirp")
     add("--receivers", type=int, metavar="N", help="DCA1000: the receivers in use (default: 4)")
-    add(
-        "--column",
-        metavar="C",
-        help="a column or channel: its name, its number from 1, a list such as 2,3, or all",
-    )
+    add("--column", metavar="C", help="a column or channel: its name, its number from 1, a list such as 2,3, or all")
     add("--transpose", action="store_true", help="swap the rows and columns of a matrix")
     if timed:
         add("--fs", type=float, metavar="HZ", help="the sample rate, if the file lacks it or has it wrong")
@@ -42,12 +33,7 @@ def add_input(parser: ArgumentParser, *, tables: bool = True, timed: bool = Fals
     add("--time-unit", choices=TIME_UNITS, help="the unit of that column (default: from its heading, or s)")
     add("--nan-gaps", action="store_true", help="treat NaN in a binary file as a gap")
     add("--empty-rows", choices=("gap", "skip"), help="what an empty row means where there is no time column")
-    add(
-        "--separator",
-        metavar="CHAR",
-        type=lambda text: text.replace(r"\t", "\t"),
-        help="between cells of text",
-    )
+    add("--separator", metavar="CHAR", type=lambda text: text.replace(r"\t", "\t"), help="between cells of text")
     add("--decimal", choices=(".", ","), metavar="CHAR", help="the decimal mark of text: . or ,")
     add("--encoding", metavar="NAME", help="of text (default: UTF-8)")
 
@@ -55,9 +41,7 @@ def add_input(parser: ArgumentParser, *, tables: bool = True, timed: bool = Fals
 def read_choices(args: Namespace) -> dict[str, Any]:
     """The keywords of `load` that were given."""
     given = {field.name: getattr(args, field.name, None) for field in fields(ReadOptions)}
-    return {
-        name: value for name, value in (given | {"format": args.input_format}).items() if value is not None
-    }
+    return {name: value for name, value in (given | {"format": args.input_format}).items() if value is not None}
 
 
 def read(args: Namespace) -> "Capture":

@@ -55,9 +55,7 @@ def _fields(result: Estimates) -> tuple[list[str], list[str]]:
 def _signals(blocks: Blocks) -> Iterator[tuple[Sequence[Any], list[Sequence[float]]]]:
     """Each signal's label and own figures, and the figures of its components."""
     for labels, result in blocks:
-        per_signal, per_component = (
-            [getattr(result, name).tolist() for name in names] for names in _fields(result)
-        )
+        per_signal, per_component = ([getattr(result, name).tolist() for name in names] for names in _fields(result))
         for k, own in enumerate(zip(labels, *per_signal, strict=True)):
             yield own, list(zip(*(field[k][: own[1]] for field in per_component), strict=True))
 

@@ -24,12 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=int, default=0, help="of the simulations (default: 0)")
     add("--scenes", metavar="FILE", help="psnr: score this .npz of label_db, samples and frequency")
     add("--pulses", metavar="FILE", help="imaging: image this matrix, one pulse per row")
-    add(
-        "--output",
-        "-o",
-        metavar="DIR",
-        help="also save tables (.md, .csv) and pictures (.png) in this folder",
-    )
+    add("--output", "-o", metavar="DIR", help="also save tables (.md, .csv) and pictures (.png) in this folder")
     add("--workers", type=int, metavar="N", help="threads (default: all cores)")
 
 
@@ -42,8 +37,6 @@ def run(args: Namespace) -> None:
         capture = load(args.pulses)
         show_notes(capture.notes)
         pulses = capture.samples
-    options = {
-        name: getattr(args, name) for name in ("quick", "trials", "seed", "scenes", "output", "workers")
-    }
+    options = {name: getattr(args, name) for name in ("quick", "trials", "seed", "scenes", "output", "workers")}
     for report in reproduce(args.paper, args.only, pulses=pulses, **options):
         print(f"## {report.name}\n\n{report.markdown()}", flush=True)

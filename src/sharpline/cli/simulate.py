@@ -18,15 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     kinds = parser.add_subparsers(dest="kind", metavar="KIND", required=True)
     freq, doa, radar = (
         kinds.add_parser(name, help=summary, description=__doc__)
-        for name, summary in (
-            ("freq", "sinusoids in noise"),
-            ("doa", "snapshots of an array"),
-            ("radar", "one frame"),
-        )
+        for name, summary in (("freq", "sinusoids in noise"), ("doa", "snapshots of an array"), ("radar", "one frame"))
     )
-    freq.add_argument(
-        "--frequency", type=float, nargs="+", required=True, metavar="F", help="in Hz, with --fs"
-    )
+    freq.add_argument("--frequency", type=float, nargs="+", required=True, metavar="F", help="in Hz, with --fs")
     freq.add_argument("--fs", type=float, metavar="HZ", help="the sample rate")
     freq.add_argument("--samples", type=int, default=64, metavar="N", help="default: 64")
     freq.add_argument("--real", action="store_true", help="cosines, not complex exponentials")
@@ -34,26 +28,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     doa.add_argument("--angle", type=float, nargs="+", required=True, metavar="DEG", help="from broadside")
     for kind in (freq, doa):
         kind.add_argument("--amplitude", type=float, nargs="+", default=1.0, metavar="A", help="default: 1")
-        kind.add_argument(
-            "--rows", type=int, metavar="N", help="N signals or snapshots, each with new phases"
-        )
+        kind.add_argument("--rows", type=int, metavar="N", help="N signals or snapshots, each with new phases")
     add_config(radar)
     radar.add_argument(
-        "--reflector",
-        type=numbers,
-        action="append",
-        required=True,
-        metavar="R,V,DEG[,A]",
-        help="m, m/s, degrees",
+        "--reflector", type=numbers, action="append", required=True, metavar="R,V,DEG[,A]", help="m, m/s, degrees"
     )
     for kind in (freq, doa, radar):
         kind.add_argument(
             "--snr", type=float, default=20, metavar="DB", help="per sample, at amplitude 1 (default: 20)"
         )
         kind.add_argument("--seed", type=int, default=0, help="default: 0")
-        kind.add_argument(
-            "--output", "-o", metavar="FILE", help=".csv, .npy, .npz or .mat (default: print CSV)"
-        )
+        kind.add_argument("--output", "-o", metavar="FILE", help=".csv, .npy, .npz or .mat (default: print CSV)")
 
 
 def run(args: Namespace) -> None:
@@ -64,26 +49,14 @@ def run(args: Namespace) -> None:
     common = {"snr_db": args.snr, "seed": args.seed}
     if args.kind == "freq":
         samples = simulate_tones(
-            args.frequency,
-            args.samples,
-            args.fs,
-            amplitude=args.amplitude,
-            real=args.real,
-            rows=args.rows,
-            **common,
+            args.frequency, args.samples, args.fs, amplitude=args.amplitude, real=args.real, rows=args.rows, **common
         )
     elif args.kind == "doa":
-        samples = simulate_snapshots(
-            args.angle, array_from(args), amplitude=args.amplitude, rows=args.rows, **common
-        )
+        samples = simulate_snapshots(args.angle, array_from(args), amplitude=args.amplitude, rows=args.rows, **common)
     else:
         if any(len(values) not in (3, 4) for values in args.reflector):
-            raise InputError(
-                "--reflector takes range, speed, angle and optionally amplitude, such as 5,0,-10"
-            )
-        samples = simulate_cube(
-            config_from(args), [Reflector(*values) for values in args.reflector], **common
-        )
+            raise InputError("--reflector takes range, speed, angle and optionally amplitude, such as 5,0,-10")
+        samples = simulate_cube(config_from(args), [Reflector(*values) for values in args.reflector], **common)
     with reserve(args) as (path, _):
         if path is None:
             write_csv(sys.stdout, samples, getattr(args, "fs", None))

@@ -23,9 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--output", "-o", metavar="FILE", help="default: NETWORK.onnx")
     parser.add_argument("--minutes", type=float, default=10, help="the time budget (default: 10)")
-    parser.add_argument(
-        "--preset", help="'default', as shipped, or 'paper', with the published sizes and loss"
-    )
+    parser.add_argument("--preset", help="'default', as shipped, or 'paper', with the published sizes and loss")
     parser.add_argument("--device", default="cpu", help="cpu (default) or cuda")
     parser.add_argument("--threads", type=int, metavar="N", help="default: all cores")
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
@@ -38,11 +36,7 @@ def run(args: Namespace) -> None:
     except ImportError as error:
         raise InputError(f"training needs {error.name}: install sharpline with its [train] extra") from error
 
-    array = (
-        array_from(args)
-        if any(value is not None for value in (args.ula, args.array, args.positions))
-        else None
-    )
+    array = array_from(args) if any(value is not None for value in (args.ula, args.array, args.positions)) else None
     output = args.output or f"{args.network}.onnx"
     card = train(
         args.network,

@@ -7,11 +7,7 @@ from sharpline.core.steering import steering
 
 
 def cramer_rao(
-    positions: ArrayLike,
-    location: ArrayLike,
-    coefficients: ArrayLike,
-    noise_power: ArrayLike,
-    snapshots: int = 1,
+    positions: ArrayLike, location: ArrayLike, coefficients: ArrayLike, noise_power: ArrayLike, snapshots: int = 1
 ) -> NDArray[np.float64]:
     """The bound on each `location` (..., K), in its units, with amplitudes and phases unknown.
 
@@ -28,14 +24,8 @@ def cramer_rao(
 
 
 def cramer_rao_deg(
-    positions: ArrayLike,
-    angle_deg: ArrayLike,
-    coefficients: ArrayLike,
-    noise_power: ArrayLike,
-    snapshots: int = 1,
+    positions: ArrayLike, angle_deg: ArrayLike, coefficients: ArrayLike, noise_power: ArrayLike, snapshots: int = 1
 ) -> NDArray[np.float64]:
     """The same bound in degrees, for `positions` in wavelengths."""
     angle = np.radians(angle_deg)
-    return np.degrees(
-        cramer_rao(positions, np.sin(angle), coefficients, noise_power, snapshots) / np.cos(angle)
-    )
+    return np.degrees(cramer_rao(positions, np.sin(angle), coefficients, noise_power, snapshots) / np.cos(angle))

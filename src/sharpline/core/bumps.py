@@ -10,12 +10,7 @@ from sharpline.core.sampling import BUMP_WIDTH_BINS, Sampling
 
 
 def draw(
-    location: NDArray,
-    std: NDArray,
-    weight: NDArray,
-    sampling: Sampling,
-    grid: NDArray,
-    period: float | None = None,
+    location: NDArray, std: NDArray, weight: NDArray, sampling: Sampling, grid: NDArray, period: float | None = None
 ) -> NDArray[np.float64]:
     """`sum_k weight_k (w / W_k) exp(-((u - location_k) / W_k)^2)`, `W_k^2 = w^2 + 2 std_k^2`, on the ascending `grid`.
 
@@ -32,13 +27,7 @@ def draw(
 
 @kernel
 def _add_bumps(
-    location: NDArray,
-    std: NDArray,
-    weight: NDArray,
-    grid: NDArray,
-    width: float,
-    period: float,
-    values: NDArray,
+    location: NDArray, std: NDArray, weight: NDArray, grid: NDArray, width: float, period: float, values: NDArray
 ) -> None:
     for row in range(location.shape[0]):
         for k in range(location.shape[1]):

@@ -53,15 +53,11 @@ class Form:
         signals = max(1, BLOCK // len(grid.points))
         ranked = []
         for start in range(0, len(self.vectors), signals):
-            values = Form(self.vectors[start : start + signals], self.positions, self.step).values(
-                grid.points
-            )
+            values = Form(self.vectors[start : start + signals], self.positions, self.step).values(grid.points)
             ranked.append(highest_peaks(sign * values, grid.points, candidates, grid.period).location)
         location = np.array(choose(np.concatenate(ranked)), order="C")
         centred = self.positions - self.positions.mean()
-        _newton(
-            np.ascontiguousarray(self.vectors, dtype=complex), centred, float(sign), grid.spacing, location
-        )
+        _newton(np.ascontiguousarray(self.vectors, dtype=complex), centred, float(sign), grid.spacing, location)
         return location
 
 
@@ -69,9 +65,7 @@ def _power(vectors: NDArray, offsets: NDArray, step: float | None, grid: NDArray
     total = np.zeros((len(vectors), len(grid)))
     rows = max(1, 2**14 // len(grid))
     for start in range(0, vectors.shape[1], rows):
-        _add_power(
-            np.ascontiguousarray(fourier(vectors[:, start : start + rows], offsets, step, grid)), total
-        )
+        _add_power(np.ascontiguousarray(fourier(vectors[:, start : start + rows], offsets, step, grid)), total)
     return total
 
 

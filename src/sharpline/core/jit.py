@@ -15,16 +15,15 @@ from numba.core import event
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "arcp"}}
 #: For sums of a few terms, vector code is slower to run and far slower to compile.
 _IN_ORDER = _OPTIONS | {"fastmath": {"contract", "nsz", "arcp"}}
+_njit: Any = numba.njit  # its stubs lack the options used here
 
 
 def inner(function: Callable, options: dict[str, Any] = _IN_ORDER) -> Any:
     """A function that only kernels call. It may not allocate, which spares it all reference counting."""
-    compiled = numba.njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+    compiled = _njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
     # Numba would compile it again for each different constant that it is called with.
     template = compiled.get_call_template
-    compiled.get_call_template = lambda args, keywords: template(
-        [*map(numba.types.unliteral, args)], keywords
-    )
+    compiled.get_call_template = lambda args, keywords: template([*map(numba.types.unliteral, args)], keywords)
     return compiled
 
 
@@ -38,7 +37,7 @@ def inlined(function: Callable) -> Any:
 
     Numba optimises a function again with each caller above it, so a flat call graph compiles much sooner.
     """
-    return numba.njit(function, inline="always", **_IN_ORDER)
+    return _njit(function, inline="always", **_IN_ORDER)
 
 
 def kernel(function: Callable, allocates: bool = True) -> Any:
@@ -48,7 +47,7 @@ def kernel(function: Callable, allocates: bool = True) -> Any:
     """
     # Numba's cache misses edits to callees in other files, so its key takes in the whole folder.
     function.__qualname__ += "_" + _folder_digest(Path(function.__code__.co_filename).parent)
-    compiled = numba.njit(function, nogil=True, _nrt=allocates, no_cfunc_wrapper=True, **_OPTIONS)
+    compiled = _njit(function, nogil=True, _nrt=allocates, no_cfunc_wrapper=True, **_OPTIONS)
     with contextlib.suppress(RuntimeError):  # no writable folder: compile in each process
         compiled.enable_caching()
     return compiled
@@ -56,9 +55,7 @@ def kernel(function: Callable, allocates: bool = True) -> Any:
 
 @functools.cache
 def _folder_digest(folder: Path) -> str:
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(folder.glob("*.py")))).hexdigest()[
-        :10
-    ]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(folder.glob("*.py")))).hexdigest()[:10]
 
 
 class _Announcer(event.Listener):

@@ -31,9 +31,7 @@ class Components(NamedTuple):
     location: NDArray[np.float64]
     std: NDArray[np.float64]
     probability: NDArray[np.float64]
-    coefficients: NDArray[
-        np.complex128
-    ]  #: (batch, width, rows) at position 0; a real line's is its full amplitude
+    coefficients: NDArray[np.complex128]  #: (batch, width, rows) at position 0; a real line's is its full amplitude
     noise_power: NDArray[np.float64]  #: (batch,), per sample
     residual_fraction: NDArray[np.float64]
     offset: NDArray[np.float64]
@@ -41,7 +39,10 @@ class Components(NamedTuple):
     def take(self, order: NDArray[np.intp]) -> "Components":
         """Pick the components `order` (batch, new width) of each signal."""
         index = np.arange(len(order))[:, None], order
-        return Components(*(field[index] for field in self[:4]), *self[4:])
+        return Components._make([*(field[index] for field in self[:4]), *self[4:]])
+
+    def signals(self, index: slice | NDArray) -> "Components":
+        return Components._make(field[index] for field in self)
 
     def widened(self, width: int) -> "Components":
         """Pad with NaN up to `width` components."""
@@ -49,12 +50,10 @@ class Components(NamedTuple):
         if not missing:
             return self
         padded = (
-            np.concatenate(
-                [field, np.full((len(field), missing, *field.shape[2:]), np.nan, field.dtype)], axis=1
-            )
+            np.concatenate([field, np.full((len(field), missing, *field.shape[2:]), np.nan, field.dtype)], axis=1)
             for field in self[:4]
         )
-        return Components(*padded, *self[4:])
+        return Components._make([*padded, *self[4:]])
 
     @staticmethod
     def concatenate(parts: "list[Components]") -> "Components":

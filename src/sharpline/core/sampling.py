@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from sharpline.core.steering import wrap
+
 Interval = tuple[float, float]
 #: Width `w` of a line's bump `exp(-(d / w)^2)` in a "lines" spectrum, in FFT bins.
 BUMP_WIDTH_BINS = 0.12
@@ -44,9 +46,7 @@ class Sampling:
     @cached_property
     def uniform(self) -> bool:
         """Whether the samples are evenly spaced, without gaps."""
-        return self.step is not None and bool(
-            np.allclose(np.diff(self.positions), self.step, rtol=1e-6, atol=0)
-        )
+        return self.step is not None and bool(np.allclose(np.diff(self.positions), self.step, rtol=1e-6, atol=0))
 
     @cached_property
     def period(self) -> float:
@@ -67,6 +67,16 @@ class Sampling:
     @cached_property
     def _distinct(self) -> int:
         return min(len(self), 1) + int(np.count_nonzero(np.diff(self.positions)))
+
+    def folded(self, location: NDArray) -> NDArray[np.float64]:
+        """Locations on a circular domain, brought within its ends."""
+        centre = sum(self.domain) / 2
+        return centre + wrap(location - centre, self.period) if self.period else location
+
+    def beyond_band(self, location: NDArray) -> NDArray[np.float64]:
+        """The distance past the band's nearer edge; negative inside."""
+        location = self.folded(location)
+        return np.maximum(self.band[0] - location, location - self.band[1])
 
     def subset(self, kept: NDArray[np.bool_]) -> "Sampling":
         """The sampling that is left after dropping masked samples."""

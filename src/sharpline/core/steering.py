@@ -12,9 +12,7 @@ def steering(positions: ArrayLike, locations: ArrayLike) -> NDArray[np.complex12
     """
     u = np.asarray(locations, dtype=float)[..., None, :]
     present = ~np.isnan(u)
-    return (
-        np.exp(2j * np.pi * np.asarray(positions, dtype=float)[:, None] * np.where(present, u, 0)) * present
-    )
+    return np.exp(2j * np.pi * np.asarray(positions, dtype=float)[:, None] * np.where(present, u, 0)) * present
 
 
 def wrap(u: ArrayLike, period: float = 1.0) -> NDArray[np.float64]:

@@ -8,16 +8,16 @@ component, are kept only if they leave much less behind than they take, as true 
 import math
 
 from sharpline.core.jit import inlined, inner
-from sharpline.engine.edits import remove
+from sharpline.engine.edits import REMOVAL, remove, restore, save
 from sharpline.engine.linear import column_count, component_energy, measure_gains
 from sharpline.engine.refine import FINE, refine
-from sharpline.engine.search import distance
+from sharpline.engine.search import distance, nearest
 from sharpline.engine.significance import log_exceedances
 from sharpline.engine.state import State
 from sharpline.engine.vectors import product, squared
 
-#: The share of a strong component's energy that an artefact can take, and how many residuals prove it is none.
-GHOST_SHARE, GHOST_PROOF = 0.02, 0.4
+#: The share of the energy (all of it, or its parent's) that an artefact can take; the residuals that prove it none.
+GHOST_SHARE, GHOST_PROOF = 0.02, 0.5
 SATELLITE_SHARE, SATELLITE_PROOF = 3e-5, 300.0
 SATELLITE_BINS = 8.0
 CLEAR, FAINT, HUGGING = range(3)
@@ -29,14 +29,12 @@ def _suspicion(s: State, k: int) -> int:
     settings, work, own, verdict = s.settings, s.work, component_energy(s, k), CLEAR
     for parent in range(work.count):
         gap, energy = distance(settings, work.u[k], work.u[parent]), component_energy(s, parent)
-        share = (
-            GHOST_SHARE if settings.is_array else SATELLITE_SHARE / (1 + gap * gap) * (gap < SATELLITE_BINS)
-        )
-        if work.gain[k] < share * energy and own < 0.15 * energy:
+        reach = GHOST_SHARE * work.energy
+        if not settings.is_array:
+            reach = SATELLITE_SHARE * energy / (1 + gap * gap) * (gap < SATELLITE_BINS)
+        if work.gain[k] < reach and own < 0.15 * energy:
             verdict = max(verdict, HUGGING if gap < 1 else FAINT)
-        elif (
-            work.gain[k] < share * energy and own < energy and settings.is_array
-        ):  # errors can split a source
+        elif work.gain[k] < reach and own < energy and settings.is_array:  # errors can split a source
             verdict = max(verdict, FAINT)
     return verdict
 
@@ -48,10 +46,7 @@ def _stands_out_in_its_rows(s: State, k: int) -> bool:
     total = component_energy(s, k) / settings.weight
     concentration = rss = 0.0
     for row in range(settings.rows):
-        share, residual = (
-            squared(s.solved[1, row, column_count(settings, k)]) / total,
-            s.waves[row - settings.rows],
-        )
+        share, residual = (squared(s.solved[1, row, column_count(settings, k)]) / total, s.waves[row - settings.rows])
         concentration += share * share
         rss += share * product(residual, residual).real
     rows = 1 / concentration
@@ -62,7 +57,7 @@ def _stands_out_in_its_rows(s: State, k: int) -> bool:
 
 @inlined
 def drop_artefacts(s: State) -> bool:
-    """Remove them from the fit, weakest first; say whether there were any."""
+    """Remove them from the fit, weakest first; say whether there were any. The fit then needs `evaluate`."""
     settings, work = s.settings, s.work
     proof = GHOST_PROOF if settings.is_array else SATELLITE_PROOF
     dropped = False
@@ -72,16 +67,23 @@ def drop_artefacts(s: State) -> bool:
         for k in range(work.count):
             work.before[k] = _suspicion(s, k)
             faint += work.before[k] != CLEAR
+        least = math.inf
         for k in range(work.count):
-            if work.before[k] == CLEAR or (weakest >= 0 and work.gain[k] > work.gain[weakest]):
-                continue
+            suspect = work.before[k] != CLEAR and (dropped or faint > 1 or work.before[k] == HUGGING)
             if settings.rows > 1:
-                weakest = weakest if _stands_out_in_its_rows(s, k) else k
-            elif (dropped or faint > 1 or work.before[k] == HUGGING) and work.gain[k] < proof * work.rss:
-                weakest = k
+                suspect = work.before[k] != CLEAR and not _stands_out_in_its_rows(s, k)
+            # A close neighbour would move in and make up for most of the loss.
+            loss = work.gain[k] * (0.1 if nearest(settings, work, work.u[k], k) < 0.5 else 1.0)
+            if suspect and loss < least:
+                weakest, least = k, loss
         if weakest < 0:
             break
+        save(work, REMOVAL)
+        with_it = work.rss
         remove(work, weakest)
         refine(s, FINE, math.inf)
+        if settings.rows == 1 and work.rss - with_it > proof * with_it:
+            restore(work, REMOVAL)
+            break
         dropped = True
     return dropped

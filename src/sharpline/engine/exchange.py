@@ -91,10 +91,7 @@ def report(s: State, out: Output, n: int, strict: bool) -> bool:
             # Where a circle's ends meet, a frequency is -0.5 and a direction is +90 degrees.
             turn = folded(settings, location, settings.domain_low + (1e-9 if settings.is_array else -1e-9))
             components[LOCATION, k] = min(max(turn, settings.band_low), settings.band_high) / settings.extent
-            components[STD, k], components[PROBABILITY, k] = (
-                work.std[k] / settings.extent,
-                work.probability[k],
-            )
+            components[STD, k], components[PROBABILITY, k] = (work.std[k] / settings.extent, work.probability[k])
             shift = settings.columns_each * complex(*phasor(-location * settings.centre / settings.extent))
             for row in range(settings.rows):
                 coefficients[k, row] = s.solved[1, row, column] * shift

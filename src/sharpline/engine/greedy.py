@@ -45,10 +45,7 @@ def _tangled(s: State) -> int:
     for k in range(work.count):
         for other in range(k):
             if distance(settings, work.u[k], work.u[other]) < TANGLE_BINS:
-                a, b = (
-                    s.solved[1, 0, column_count(settings, k)],
-                    s.solved[1, 0, column_count(settings, other)],
-                )
+                a, b = (s.solved[1, 0, column_count(settings, k)], s.solved[1, 0, column_count(settings, other)])
                 if squared(a + b) < 0.6 * max(squared(a), squared(b)):
                     return k
     return -1
@@ -101,9 +98,7 @@ def _grow(s: State, patience: int) -> None:
         patient = patience > 0 and work.rss > (0.08 if work.count < 3 else 0.01) * work.energy
         chance, least_gain = math.inf, 0.0 if patient else _small_gain(s)
         for n in range(PEAKS):
-            if work.peak_power[n] < 0.25 * least_gain or (
-                n > 0 and work.peak_power[n] < 0.3 * work.peak_power[0]
-            ):
+            if work.peak_power[n] < 0.25 * least_gain or (n > 0 and work.peak_power[n] < 0.3 * work.peak_power[0]):
                 break
             restore(work, TRIAL)
             chance = _try_peak(s, work.peak[n], False, least_gain)
@@ -219,9 +214,7 @@ def _exchange(s: State) -> None:
     while 1 < work.count < settings.capacity:
         k = _weakest(s, INSIDE)
         idle = 0 <= k < work.count - 1 and work.gain[k] < 3 * _small_gain(s)
-        crowded = (
-            k >= 0 and work.count > 2 and settings.samples <= FEW_SAMPLES and work.rss > 0.005 * work.energy
-        )
+        crowded = k >= 0 and work.count > 2 and settings.samples <= FEW_SAMPLES and work.rss > 0.005 * work.energy
         if not (idle or crowded):
             break
         save(work, REMOVAL)
@@ -245,7 +238,7 @@ def fit(s: State) -> None:
     refine(s, ROUGH, math.inf)
     for attempt in range(4):
         if settings.count < 0:
-            _grow(s, 3 if settings.samples <= FEW_SAMPLES and attempt == 0 else 0)
+            _grow(s, 3 if settings.samples <= FEW_SAMPLES and settings.snapshots < 4 and attempt == 0 else 0)
         else:
             _fill(s)
         refine(s, FINE, math.inf)

@@ -36,18 +36,12 @@ def sum_pair(s: State) -> bool:
     if not is_blurred_pair(s):
         return False
     level = max(work.energy / (2 * noise(settings, work)[0]) - settings.samples, 2.0)
-    first, second = (
-        folded(settings, work.u[0], settings.domain_low),
-        folded(settings, work.u[1], settings.domain_low),
-    )
+    first, second = (folded(settings, work.u[0], settings.domain_low), folded(settings, work.u[1], settings.domain_low))
     low, high = settings.band_low, settings.band_high
     if high - low > WINDOW_BINS:
         if abs(first - second) > 0.5 * WINDOW_BINS:
             return False
-        low, high = (
-            max(low, (first + second - WINDOW_BINS) / 2),
-            min(high, (first + second + WINDOW_BINS) / 2),
-        )
+        low, high = (max(low, (first + second - WINDOW_BINS) / 2), min(high, (first + second + WINDOW_BINS) / 2))
     if level > HIGHEST_LEVEL:
         return False
 
@@ -81,8 +75,6 @@ def sum_pair(s: State) -> bool:
     for j in range(2):
         mean = (high_sum if j else low_sum) / total
         work.place[j] = low + (mean + 0.5) * step
-        work.blur[j] = step * math.sqrt(
-            max((high_squares if j else low_squares) / total - mean * mean, 0.0) + 1 / 12
-        )
+        work.blur[j] = step * math.sqrt(max((high_squares if j else low_squares) / total - mean * mean, 0.0) + 1 / 12)
         work.share[j] = work.probability[j if first < second else 1 - j] + 1e-9
     return True

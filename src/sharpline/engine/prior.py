@@ -32,9 +32,7 @@ def prepare(settings: Any, work: Any, variance: float) -> None:
     work.lowest_level = LOWEST_LEVEL / math.sqrt(settings.snapshots)
     explained = (work.energy - work.rss) / (max(work.count, 1) * settings.snapshots * variance)
     work.typical_level = max(0.7 * explained, 2 * work.lowest_level)
-    work.attraction = (
-        ATTACHED / SCATTERED * settings.search_bins / (2 * math.log(2 + settings.search_bins / 2))
-    )
+    work.attraction = ATTACHED / SCATTERED * settings.search_bins / (2 * math.log(2 + settings.search_bins / 2))
 
 
 @inner
@@ -46,9 +44,7 @@ def log_locations(settings: Any, work: Any, locations: NDArray, count: int) -> f
         if k:
             gap = locations[k] - locations[k - 1]
             core = (gap / CORE_BINS) ** 4
-            density *= (
-                (1 + gap + work.attraction) / (1 + gap) * (core / (1 + core) if settings.count < 0 else 1.0)
-            )
+            density *= (1 + gap + work.attraction) / (1 + gap) * (core / (1 + core) if settings.count < 0 else 1.0)
     return math.log(density + 1e-300)
 
 

@@ -52,9 +52,7 @@ def draw_location(s: State) -> float:
     while past - cell > 1:
         middle = (cell + past) >> 1
         cell, past = (middle, past) if totals[middle] <= target else (cell, middle)
-    return folded(
-        settings, settings.domain_low + (cell + uniform(s.work) - 0.5) * settings.cell_width, s.work.cut
-    )
+    return folded(settings, settings.domain_low + (cell + uniform(s.work) - 0.5) * settings.cell_width, s.work.cut)
 
 
 @inner
@@ -62,7 +60,5 @@ def location_density(s: State, location: float) -> float:
     """The density per bin with which `draw_location` gives `location`."""
     settings, totals = s.settings, s.power[1]
     start = settings.domain_low - 0.5 * settings.cell_width
-    cell = min(
-        max(int((folded(settings, location, start) - start) / settings.cell_width), 0), settings.cells - 1
-    )
+    cell = min(max(int((folded(settings, location, start) - start) / settings.cell_width), 0), settings.cells - 1)
     return (totals[cell + 1] - totals[cell] + 1e-30) / (totals[settings.cells] * settings.cell_width)

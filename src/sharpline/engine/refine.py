@@ -40,9 +40,7 @@ def linearise(s: State) -> None:
             for row in range(rows):
                 coupling += s.solved[1, row, i].conjugate() * s.solved[1, row, j]
             twice = 2.0 if other == k and i != j else 1.0
-            work.curvature[k, other] += (
-                twice * 4 * math.pi**2 * sign * other_sign * (projected * coupling).real
-            )
+            work.curvature[k, other] += twice * 4 * math.pi**2 * sign * other_sign * (projected * coupling).real
 
 
 @inner
@@ -109,8 +107,7 @@ def refine(s: State, tolerance: float, abandon_above: float) -> None:
         else:
             ridge = wanted_ridge(settings, work)
             stale_ridge = (
-                work.ridge > 3 * ridge
-                and work.ridge**2 * work.coefficient_energy > 0.02 * enough * settings.weight
+                work.ridge > 3 * ridge and work.ridge**2 * work.coefficient_energy > 0.02 * enough * settings.weight
             )
             work.ridge = ridge
             cost = work.rss + ridge * work.coefficient_energy
@@ -127,9 +124,7 @@ def refine(s: State, tolerance: float, abandon_above: float) -> None:
             work.before[k] = work.u[k]
             # A component whose step would not matter keeps its column, which is most of the cost.
             if work.step[k] ** 2 * work.curvature[k, k] * work.count > 0.5 * enough:
-                work.u[k] = min(
-                    max(work.u[k] + work.step[k] * MAX_STEP_BINS / longest, work.low[k]), work.high[k]
-                )
+                work.u[k] = min(max(work.u[k] + work.step[k] * MAX_STEP_BINS / longest, work.low[k]), work.high[k])
         moved = True
     for k in range(work.count):
         work.u[k] = work.before[k]

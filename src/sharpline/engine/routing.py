@@ -27,7 +27,7 @@ def solve(data: NDArray, problem: Problem, depth: int) -> Components:
         coloured = coloured + has_run(np.sort(likely)) * (found.residual_fraction > ROUNDING)
     if not coloured.any():
         return found
-    parts = [Components(*(field[n : n + 1] for field in found)) for n in range(len(data))]
+    parts = [found.signals(slice(n, n + 1)) for n in range(len(data))]
     for n in np.flatnonzero(coloured):
         parts[n] = _analyse(data[n], problem, depth, parts[n])
     return Components.concatenate(parts)

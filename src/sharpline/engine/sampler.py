@@ -12,15 +12,7 @@ import numpy as np
 from sharpline.core.jit import inlined, inner
 from sharpline.engine import prior
 from sharpline.engine.edits import folded
-from sharpline.engine.linear import (
-    LEAST_RIDGE,
-    column_count,
-    component_energy,
-    factorise,
-    forward,
-    load_column,
-    noise,
-)
+from sharpline.engine.linear import LEAST_RIDGE, column_count, component_energy, factorise, forward, load_column, noise
 from sharpline.engine.proposal import draw_location, location_density, prepare_proposal, uniform
 from sharpline.engine.state import COLUMNS, DRAWS, State
 from sharpline.engine.vectors import product
@@ -182,11 +174,7 @@ def _propose(s: State) -> float:
         return -math.inf
     if added == 2:  # the reverse move picks neighbours, so these must be
         in_order = first < second and (k == 0 or u[k - 1] < first)
-        if not (
-            in_order
-            and (k + dropped == count or second < u[k + dropped])
-            and _allowed(settings, work, second)
-        ):
+        if not (in_order and (k + dropped == count or second < u[k + dropped]) and _allowed(settings, work, second)):
             return -math.inf
     _copy_without(work, PRESENT, k, dropped)
     for n in range(added):

@@ -24,14 +24,10 @@ def _butterflies(out: NDArray, values: NDArray, twiddles: NDArray) -> None:
     # One loop for both parts would touch too many arrays to be vectorised.
     for j in range(half):
         out[0, 2 * j] = real[j] + far_real[j]
-        out[0, 2 * j + 1] = (real[j] - far_real[j]) * twiddles[0, j] - (imag[j] - far_imag[j]) * twiddles[
-            1, j
-        ]
+        out[0, 2 * j + 1] = (real[j] - far_real[j]) * twiddles[0, j] - (imag[j] - far_imag[j]) * twiddles[1, j]
     for j in range(half):
         out[1, 2 * j] = imag[j] + far_imag[j]
-        out[1, 2 * j + 1] = (real[j] - far_real[j]) * twiddles[1, j] + (imag[j] - far_imag[j]) * twiddles[
-            0, j
-        ]
+        out[1, 2 * j + 1] = (real[j] - far_real[j]) * twiddles[1, j] + (imag[j] - far_imag[j]) * twiddles[0, j]
 
 
 @inner
@@ -62,9 +58,7 @@ def periodogram(s: State) -> None:
         spectrum = s.fft[stages & 1]
         for cell in range(cells):
             index = np.uint32(s.cells[FFT_INDEX, cell])
-            power[cell + 1] += (
-                scale * s.cells[EQUALISER, cell] * (spectrum[0, index] ** 2 + spectrum[1, index] ** 2)
-            )
+            power[cell + 1] += scale * s.cells[EQUALISER, cell] * (spectrum[0, index] ** 2 + spectrum[1, index] ** 2)
     if settings.period:
         power[0], power[cells + 1] = power[cells], power[1]
 
@@ -92,7 +86,7 @@ def find_peaks(s: State, region: int) -> None:
     """The most promising maxima of the periodogram within `region`, best first, in `work.peak`."""
     settings, work, power = s.settings, s.work, s.power[0]
     width = settings.cell_width
-    first = int(math.ceil((settings.band_low - settings.domain_low) / width))
+    first = math.ceil((settings.band_low - settings.domain_low) / width)
     last = int((settings.band_high - settings.domain_low) / width)
     for n in range(PEAKS):
         work.peak_power[n] = -1.0

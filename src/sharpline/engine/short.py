@@ -33,9 +33,7 @@ def solve(data: NDArray, plan: Plan, depth: int, start: NDArray | None = None) -
     components, coefficients, figures = memory[-3:]
     if solver.fit_batch(data, start, depth, memory):
         solver.explore_batch(data, depth, memory)
-    found = Components(
-        components[0], components[1], components[2], coefficients, figures[0], figures[1], figures[2]
-    )
+    found = Components(components[0], components[1], components[2], coefficients, figures[0], figures[1], figures[2])
     return found, figures[COLOURED]
 
 
@@ -47,18 +45,14 @@ def fit_at(data: NDArray, problem: Problem, location: NDArray) -> Components:
 def compile_posterior() -> None:
     """Fill the cache with the posterior's kernel, without the fit's."""
     plan = cached_plan(Problem(Sampling(np.arange(4.0), 1.0, (-0.5, 0.5), (-0.5, 0.5))))
-    solver.explore_batch(
-        np.empty((0, 1, 4), complex), solver.POSTERIOR, _allocate(plan, 0, solver.POSTERIOR, 0)
-    )
+    solver.explore_batch(np.empty((0, 1, 4), complex), solver.POSTERIOR, _allocate(plan, 0, solver.POSTERIOR, 0))
 
 
 def _allocate(plan: Plan, batch: int, depth: int, given: int) -> tuple[NDArray, ...]:
     """The `memory` of the kernels in `solver`, for a batch with `given` starting locations each."""
     _, rows, _, capacity, cells, _, first_column, columns_each = plan.settings.item()[:8]
     columns = first_column + columns_each * (given if depth == solver.AMPLITUDES else capacity + 2)
-    width = (
-        given if depth == solver.AMPLITUDES else state.CANDIDATES if depth == solver.CANDIDATES else capacity
-    )
+    width = given if depth == solver.AMPLITUDES else state.CANDIDATES if depth == solver.CANDIDATES else capacity
     return (
         *plan,
         _per_thread.work,

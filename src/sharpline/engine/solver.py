@@ -60,9 +60,7 @@ def fit_batch(data: NDArray, start: NDArray, depth: int, memory: tuple) -> int:
         # The posterior may add to what the fit has found, but only the fit decides that there is more than noise.
         # Its model has no place for artefacts, colour or drift.
         goes_on = (
-            depth >= POSTERIOR
-            and (work.count > 0 or depth == CANDIDATES)
-            and not (imperfect or coloured or drifts)
+            depth >= POSTERIOR and (work.count > 0 or depth == CANDIDATES) and not (imperfect or coloured or drifts)
         )
         out.figures[COLOURED, n], out.figures[RIDGE, n] = coloured, work.ridge
         out.figures[DOUBT, n] = doubt(s) if goes_on else 0

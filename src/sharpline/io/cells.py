@@ -76,7 +76,5 @@ def find_decimal(cells: Iterable[str], separator: str) -> str:
     if doubtful and not points and not commas:
         if separator == ";":
             return ","
-        raise InputError(
-            f"the comma in {doubtful!r} could mark decimals or thousands; give {option('decimal')}"
-        )
+        raise InputError(f"the comma in {doubtful!r} could mark decimals or thousands; give {option('decimal')}")
     return "," if commas > points else "."

@@ -33,8 +33,7 @@ def capture_from_channels(frames: NDArray[Any], rate: float | None, options: Rea
         names = [f"{real},{imag}" for real, imag in zip(names[::2], names[1::2], strict=True)]
     elif frames.ndim == 2 and len(channels) == 2 and options.column is None:
         notes = (
-            f"the two channels are kept apart; {option('iq')} joins them as I and Q, "
-            f"{option('column')} picks one",
+            f"the two channels are kept apart; {option('iq')} joins them as I and Q, {option('column')} picks one",
         )
     is_complex = channels.ndim == 3
     if len(channels) == 1:

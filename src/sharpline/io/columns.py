@@ -47,9 +47,7 @@ def capture_from_table(table: Table, options: ReadOptions) -> Capture:
     """Choose the time axis and the signals, and put the signals on their time grid."""
     wanted = [] if options.column in (None, "all") else pick(table.columns, options.column)
     known_signals = wanted + _iq_columns(table.columns, options)
-    axes = [
-        column for column in table.columns if column not in known_signals and _is_axis(column, table.columns)
-    ]
+    axes = [column for column in table.columns if column not in known_signals and _is_axis(column, table.columns)]
     clock = _choose_clock(axes, table.columns, options)
     signals = wanted or [column for column in table.columns if column not in axes and column is not clock]
     if not signals:
@@ -67,9 +65,7 @@ def capture_from_table(table: Table, options: ReadOptions) -> Capture:
     elif table.blank_rows:
         clock = replace(clock, values=np.delete(clock.values, list(table.blank_rows)))
         values = np.delete(values, list(table.blank_rows), axis=-1)
-    capture = with_clock(
-        mask_nan(values[0] if len(signals) == 1 else values), clock, table.stated_rate, options
-    )
+    capture = with_clock(mask_nan(values[0] if len(signals) == 1 else values), clock, table.stated_rate, options)
     names = tuple(column.name or str(column.number) for column in signals)
     return replace(capture, channels=names if len(names) > 1 else ())
 
@@ -79,9 +75,7 @@ def pick(columns: Sequence[Column], keys: Any) -> list[Column]:
     if not isinstance(keys, str | int | np.integer):
         return [column for key in keys for column in pick(columns, key)]
     key = labels.fold(str(keys))
-    by_name = [
-        c for c in columns if key and key in (labels.fold(c.name), labels.fold(labels.split_unit(c.name)[0]))
-    ]
+    by_name = [c for c in columns if key and key in (labels.fold(c.name), labels.fold(labels.split_unit(c.name)[0]))]
     by_alias = [c for c in columns if key in map(labels.fold, c.aliases)]
     by_number = [c for c in columns if key == str(c.number)]
     for found in (by_name, by_number, by_alias) if isinstance(keys, str) else (by_number,):
@@ -89,15 +83,11 @@ def pick(columns: Sequence[Column], keys: Any) -> list[Column]:
             return found
     if "," in key:
         return pick(columns, str(keys).split(","))
-    known = listing(
-        [f"{column.number} {column.name!r}" if column.name else str(column.number) for column in columns]
-    )
+    known = listing([f"{column.number} {column.name!r}" if column.name else str(column.number) for column in columns])
     raise InputError(f"no single column is called {keys!r}; the columns are {known}")
 
 
-def with_clock(
-    values: NDArray[Any], clock: Column | None, stated_rate: float | None, options: ReadOptions
-) -> Capture:
+def with_clock(values: NDArray[Any], clock: Column | None, stated_rate: float | None, options: ReadOptions) -> Capture:
     """A capture of `values` (..., rows), timed by a time or index column or else by the stated rate."""
     if clock is None:
         return Capture(values, stated_rate)
@@ -108,15 +98,11 @@ def with_clock(
             raise
         return Capture(values)
     if timing.rate is None and options.fs is not None:
-        return Capture(
-            values, notes=("the uneven time stamps were ignored in favour of the given sample rate",)
-        )
+        return Capture(values, notes=("the uneven time stamps were ignored in favour of the given sample rate",))
     values = _placed(values, timing)
     if _is_index(clock) and options.time_column is None and options.time_unit is None:
         if timing.rate is None:
-            raise InputError(
-                f"the index column {clock} jumps too far to fill its gaps; use {option('time_column')}"
-            )
+            raise InputError(f"the index column {clock} jumps too far to fill its gaps; use {option('time_column')}")
         return Capture(values, stated_rate and stated_rate * timing.rate)
     seconds, notes = _seconds_per_stamp(clock, timing.rate, stated_rate, options)
     if timing.rate is None:
@@ -199,9 +185,7 @@ def _paired(signals: Sequence[Column], options: ReadOptions) -> list[Column]:
     pairs = labels.iq_pairs([column.name for column in signals])
     if options.iq and not pairs and not any(np.iscomplexobj(column.values) for column in signals):
         if len(signals) % 2:
-            raise InputError(
-                f"I/Q needs columns in pairs, but there are {listing([str(c) for c in signals])}"
-            )
+            raise InputError(f"I/Q needs columns in pairs, but there are {listing([str(c) for c in signals])}")
         pairs = {place: place + 1 for place in range(0, len(signals), 2)}
     joined = []
     for place, column in enumerate(signals):
@@ -218,19 +202,13 @@ def _paired(signals: Sequence[Column], options: ReadOptions) -> list[Column]:
     return joined
 
 
-def _without_spacing_rows(
-    values: NDArray[Any], blank_rows: dict[int, int], options: ReadOptions
-) -> NDArray[Any]:
+def _without_spacing_rows(values: NDArray[Any], blank_rows: dict[int, int], options: ReadOptions) -> NDArray[Any]:
     if blank_rows and options.empty_rows is None:
         raise InputError(
             f"line {min(blank_rows.values())} is empty, and without a time column it could be a missing "
             f"sample or mere spacing; say 'gap' or 'skip' with {option('empty_rows')}"
         )
-    return (
-        np.delete(values, list(blank_rows), axis=-1)
-        if blank_rows and options.empty_rows == "skip"
-        else values
-    )
+    return np.delete(values, list(blank_rows), axis=-1) if blank_rows and options.empty_rows == "skip" else values
 
 
 def _placed(values: NDArray[Any], timing: Timing) -> NDArray[Any]:
@@ -258,6 +236,4 @@ def _seconds_per_stamp(
             f"column {clock} looks like the time axis, but {clock.unit!r} is not a known unit of time; "
             f"give {option('time_unit')} or {option('fs')}"
         )
-    return 1.0, (
-        f"the time axis {clock} has no unit and was taken as seconds; {option('time_unit')} sets another",
-    )
+    return 1.0, (f"the time axis {clock} has no unit and was taken as seconds; {option('time_unit')} sets another",)

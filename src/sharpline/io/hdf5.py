@@ -51,9 +51,7 @@ def _variables(name: str, dataset: h5py.Dataset, path: Path, depth: int = 0) -> 
     unit = dataset.attrs.get("units", dataset.attrs.get("unit", ""))
     unit = unit.decode(errors="replace") if isinstance(unit, bytes) else str(unit)
     shape = dataset.shape[::-1] if reverse else dataset.shape
-    yield Variable(
-        name, shape, partial(_read, dataset, path, reverse), unit.partition(" since")[0], _settings(dataset)
-    )
+    yield Variable(name, shape, partial(_read, dataset, path, reverse), unit.partition(" since")[0], _settings(dataset))
 
 
 def _referenced(name: str, references: h5py.Dataset, path: Path, depth: int) -> Iterator[Variable]:
@@ -79,9 +77,7 @@ def _settings(node: h5py.HLObject) -> dict[str, float]:
     """Attributes that give the sample rate, on a dataset and then on the groups that hold it."""
     own = {name: np.asarray(node.attrs[name]) for name in node.attrs if labels.stated_rate(name, 1)}
     settings = {
-        name: float(value.item())
-        for name, value in own.items()
-        if value.size == 1 and value.dtype.kind in "iuf"
+        name: float(value.item()) for name, value in own.items() if value.size == 1 and value.dtype.kind in "iuf"
     }
     return settings or ({} if node.name in ("/", None) else _settings(node.parent))
 
@@ -89,9 +85,7 @@ def _settings(node: h5py.HLObject) -> dict[str, float]:
 def _read(dataset: h5py.Dataset, path: Path, reverse: bool) -> NDArray[Any]:
     stored = dataset.id.get_storage_size()
     if dataset.nbytes > _MOST_COMPRESSION * min(stored, path.stat().st_size):
-        raise InputError(
-            f"{dataset.name} claims shape {dataset.shape}, but only {stored:,} bytes of it were written"
-        )
+        raise InputError(f"{dataset.name} claims shape {dataset.shape}, but only {stored:,} bytes of it were written")
     offset = dataset.id.get_offset()
     plain = dataset.dtype.kind in NUMERIC_KINDS and dataset.id.get_type() == h5py.h5t.py_create(dataset.dtype)
     if offset is not None and plain and dataset.size > 1:

@@ -20,28 +20,9 @@ _UNIT_WORDS = {
 _SECONDS = {word: TIME_UNITS[unit] for unit, words in _UNIT_WORDS.items() for word in words.split()}
 _TIME_WORDS = {"time", "times", "timestamp", "timestamps", "datetime", "date", "elapsed", "tout"}
 _INDEX_NAMES = {"index", "idx", "n", "k", "no", "nr", "row", "point", "sequence", "element", "sample"}
-_OTHER_UNITS = {
-    "v",
-    "mv",
-    "uv",
-    "μv",
-    "kv",
-    "volt",
-    "volts",
-    "ma",
-    "ampere",
-    "w",
-    "g",
-    "pa",
-    "db",
-    "unit",
-    "-",
-    "a.u.",
-}
+_OTHER_UNITS = {"v", "mv", "uv", "μv", "kv", "volt", "volts", "ma", "ampere", "w", "g", "pa", "db", "unit", "-", "a.u."}
 _RATE_NAME = re.compile(r"(adc)?(fs|sr|srate|(sample|sampling)(rate|freq|frequency))")
-_STEP_NAME = re.compile(
-    r"dt|ts|delta[tx]|(x|t|time)?(inc|increment|interval)|timestep|sampl(e|ing)(interval|period)"
-)
+_STEP_NAME = re.compile(r"dt|ts|delta[tx]|(x|t|time)?(inc|increment|interval)|timestep|sampl(e|ing)(interval|period)")
 _RATE_UNIT = re.compile(r"([kmg]?)(hz|sps|sa?/s|samples/s)")
 _PREFIXES = {"": 1.0, "k": 1e3, "m": 1e6, "g": 1e9}
 _PARTNERS = {"i": "q", "re": "im", "real": "imag", "inphase": "quadrature"}
@@ -105,9 +86,7 @@ def first_stated_rate(settings: Iterable[tuple[str, float, str]]) -> float | Non
 
 def iq_pairs(labels: Sequence[str]) -> dict[int, int]:
     """Map the place of each in-phase label ("I", "ch1_re") to that of its partner ("Q", "ch1_im")."""
-    words = [
-        tuple(_words(label.lower().replace("imaginary", "imag").replace("in-ph", "inph"))) for label in labels
-    ]
+    words = [tuple(_words(label.lower().replace("imaginary", "imag").replace("in-ph", "inph"))) for label in labels]
     place_of = {key: place for place, key in enumerate(words)}
     pairs = {}
     for place, key in enumerate(words):

@@ -108,9 +108,7 @@ def _commas_are_decimal(later: Sequence[str], lines: Sequence[str]) -> bool:
     """Whether lines like "12,5" are one number each or two whole numbers."""
     if any("." in line for line in later):
         return False
-    titles = [
-        line for line in lines[:_HEAD_LINES] if line.strip() and not any(map(is_value, split(line, ",")))
-    ]
+    titles = [line for line in lines[:_HEAD_LINES] if line.strip() and not any(map(is_value, split(line, ",")))]
     if titles and "," in titles[-1]:
         return False
     if any(re.search(r"^\s*-0,|,0\d|,\d+[eE]", line) or "," not in line for line in later):
@@ -120,9 +118,7 @@ def _commas_are_decimal(later: Sequence[str], lines: Sequence[str]) -> bool:
         return False
     if titles:
         return True
-    raise InputError(
-        f"{later[0].strip()!r} could be one number or two; give ',' or '.' with {option('decimal')}"
-    )
+    raise InputError(f"{later[0].strip()!r} could be one number or two; give ',' or '.' with {option('decimal')}")
 
 
 def _find_start(lines: Sequence[str], separator: str, columns: Sequence[int]) -> int:
@@ -139,9 +135,7 @@ def _find_start(lines: Sequence[str], separator: str, columns: Sequence[int]) ->
         row = cells(start)
         if not any(map(is_value, row)) or any(map(_is_text, row)) or line.lstrip().startswith(("# ", "%")):
             continue
-        if row == ["", *numbering[:-1]] or (
-            row == numbering and len(row) > 2 and start == 0 and len(lines) > 1
-        ):
+        if row == ["", *numbering[:-1]] or (row == numbering and len(row) > 2 and start == 0 and len(lines) > 1):
             continue  # the column numbers that pandas writes
         if len(columns) > 1 and any(map(is_heading, range(start + 1, min(start + 4, len(lines) - 2)))):
             continue

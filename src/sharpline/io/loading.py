@@ -79,9 +79,7 @@ def detect_format(path: Path) -> str:
         head = file.read(512)
     if not head:
         raise InputError("the file is empty")
-    by_suffix = next(
-        (name for name, suffixes in _SUFFIXES.items() if path.suffix.lower() in suffixes.split()), None
-    )
+    by_suffix = next((name for name, suffixes in _SUFFIXES.items() if path.suffix.lower() in suffixes.split()), None)
     if by_suffix in (*RAW_FORMATS, "sigmf"):
         return by_suffix
     if found := next((name for name, starts in _SIGNATURES.items() if head.startswith(starts)), by_suffix):
@@ -102,10 +100,7 @@ def _seekable(path: str | os.PathLike[str]) -> Iterator[Path]:
         return
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         copy = Path(folder, "input")
-        with (
-            nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as source,
-            copy.open("wb") as sink,
-        ):
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as source, copy.open("wb") as sink:
             shutil.copyfileobj(source, sink)
         yield copy
 

@@ -19,9 +19,7 @@ def read_mat(path: Path, options: ReadOptions) -> Capture:
 
             return read_hdf5(path, options)
         content = loadmat(file)
-    variables = [
-        found for name, value in content.items() if name[:2] != "__" for found in _flatten(name, value)
-    ]
+    variables = [found for name, value in content.items() if name[:2] != "__" for found in _flatten(name, value)]
     return capture_from_variables(variables, options)
 
 

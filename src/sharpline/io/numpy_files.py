@@ -20,9 +20,7 @@ def read_npy(path: Path, options: ReadOptions) -> Capture:
     with path.open("rb") as file:
         shape, dtype = _checked_header(file, path.stat().st_size)
     if dtype.hasobject:
-        raise InputError(
-            "it holds pickled Python objects, which are unsafe to open; save a plain numeric array"
-        )
+        raise InputError("it holds pickled Python objects, which are unsafe to open; save a plain numeric array")
     values = np.load(path, mmap_mode="r" if math.prod(shape) else None, allow_pickle=False)
     if dtype.names and values.ndim == 1:
         names = [name for name in dtype.names if dtype[name].kind in NUMERIC_KINDS]
@@ -36,9 +34,7 @@ def read_npz(path: Path, options: ReadOptions) -> Capture:
         variables, pickled = [], []
         for member in archive.infolist():
             if not member.filename.endswith(".npy"):
-                raise InputError(
-                    f"it is a ZIP archive holding {member.filename!r}, not a .npz; save the table as CSV"
-                )
+                raise InputError(f"it is a ZIP archive holding {member.filename!r}, not a .npz; save the table as CSV")
             name = member.filename.removesuffix(".npy")
             with archive.open(member) as file:
                 shape, dtype = _checked_header(file, member.file_size)

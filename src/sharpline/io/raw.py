@@ -28,7 +28,6 @@ def map_frames(path: Path, datatype: str, channels: int, offset: int, size: int)
     frame_bytes = math.prod(frame) * dtype.itemsize
     if size <= 0 or size % frame_bytes:
         raise InputError(
-            f"it is truncated or is not {datatype}: {size:,} bytes are not a whole number "
-            f"of {frame_bytes}-byte samples"
+            f"it is truncated or is not {datatype}: {size:,} bytes are not a whole number of {frame_bytes}-byte samples"
         )
     return np.memmap(path, dtype, "r", offset, (size // frame_bytes, *frame))

@@ -41,6 +41,4 @@ def write_csv(file: TextIO, samples: NDArray[Any], fs: float | None = None) -> N
     columns = {} if fs is None else {"Time (s)": np.arange(len(samples)) / fs}
     columns |= {"I": samples.real, "Q": samples.imag} if np.iscomplexobj(samples) else {"Signal": samples}
     formats = ["%.12g" if name == "Time (s)" else "%.7g" for name in columns]
-    np.savetxt(
-        file, np.column_stack(list(columns.values())), formats, ",", header=",".join(columns), comments=""
-    )
+    np.savetxt(file, np.column_stack(list(columns.values())), formats, ",", header=",".join(columns), comments="")

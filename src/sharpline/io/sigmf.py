@@ -20,9 +20,7 @@ _LARGEST_CHECKED = 64 * 2**20  # bytes; hashing more would hold up the first res
 
 
 def read_sigmf(path: Path, options: ReadOptions) -> Capture:
-    meta, data_path, offset, size = (
-        _open_archive(path) if path.suffix.lower() == ".sigmf" else _open_pair(path)
-    )
+    meta, data_path, offset, size = _open_archive(path) if path.suffix.lower() == ".sigmf" else _open_pair(path)
     settings, segments = meta["global"], meta.get("captures") or [{}]
     channels, rate = settings.get("core:num_channels", 1), settings.get("core:sample_rate")
     if not isinstance(channels, int) or channels < 1:
@@ -44,9 +42,7 @@ def read_sigmf(path: Path, options: ReadOptions) -> Capture:
     if centre := segments[0].get("core:frequency"):
         notes.append(f"frequencies are offsets from the centre frequency, {centre} Hz")
     if len(segments) > 1:
-        notes.append(
-            f"its {len(segments)} capture segments were joined, though tuning or time may jump between them"
-        )
+        notes.append(f"its {len(segments)} capture segments were joined, though tuning or time may jump between them")
     return replace(capture, notes=tuple(notes))
 
 
@@ -62,8 +58,6 @@ def _open_archive(path: Path) -> tuple[Any, Path, int, int]:
         metas = [name for name in archive.getnames() if name.endswith(".sigmf-meta")]
         file = archive.extractfile(metas[0]) if len(metas) == 1 else None
         if file is None:
-            raise InputError(
-                f"the archive holds {len(metas)} recordings; unpack it and name one .sigmf-meta file"
-            )
+            raise InputError(f"the archive holds {len(metas)} recordings; unpack it and name one .sigmf-meta file")
         data = archive.getmember(metas[0].removesuffix("meta") + "data")
         return json.load(file), path, data.offset_data, data.size

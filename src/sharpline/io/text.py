@@ -31,22 +31,10 @@ def read_text(path: Path, options: ReadOptions) -> Capture:
 
     headings = read_headings(lines, layout)
     columns = [
-        Column(
-            place + 1,
-            values,
-            headings[place].name,
-            unit or headings[place].unit,
-            headings[place].aliases,
-            problem,
-        )
+        Column(place + 1, values, headings[place].name, unit or headings[place].unit, headings[place].aliases, problem)
         for place, (values, unit, problem) in zip(layout.columns, parsed, strict=True)
     ]
-    if (
-        len(body) == 1
-        and len(columns) > 1
-        and options.column in (None, "all")
-        and not any(c.name for c in columns)
-    ):
+    if len(body) == 1 and len(columns) > 1 and options.column in (None, "all") and not any(c.name for c in columns):
         row = [value for column in columns for value in column.checked_values()]
         columns = [Column(1, np.array(row))]  # one long row is one signal
     if not any(labels.is_time_name(column.name) or labels.seconds_per(column.unit) for column in columns):
@@ -79,14 +67,10 @@ def _parse_plain(body: list[str], layout: Layout) -> NDArray[np.float64] | None:
         if spaces:
             values = np.loadtxt(body, comments=None, ndmin=2)
         else:
-            values = np.loadtxt(
-                body, delimiter=layout.separator, usecols=layout.columns, comments=None, ndmin=2
-            )
+            values = np.loadtxt(body, delimiter=layout.separator, usecols=layout.columns, comments=None, ndmin=2)
     except ValueError:
         return None
-    return (
-        values.T if values.shape == (len(body), len(layout.columns)) and np.isfinite(values).all() else None
-    )
+    return values.T if values.shape == (len(body), len(layout.columns)) and np.isfinite(values).all() else None
 
 
 def _parse_cells(body: Sequence[str], layout: Layout) -> tuple[list[_Parsed], dict[int, int]]:
@@ -110,9 +94,7 @@ def _parse_cells(body: Sequence[str], layout: Layout) -> tuple[list[_Parsed], di
         line_numbers.append(line_number)
     if not rows:
         raise InputError("no rows of numbers were found")
-    return [
-        _parse_column(cells, line_numbers, layout.decimal) for cells in zip(*rows, strict=True)
-    ], blank_rows
+    return [_parse_column(cells, line_numbers, layout.decimal) for cells in zip(*rows, strict=True)], blank_rows
 
 
 def _parse_column(cells: Sequence[str], line_numbers: Sequence[int], decimal: str) -> _Parsed:

@@ -34,9 +34,7 @@ def find_timing(stamps: NDArray[np.floating]) -> Timing:
     every = np.arange(stamps.size)
     if known[-1] < known[0] and (np.diff(known) <= 0).all():
         backwards = find_timing(stamps[::-1])
-        return Timing(
-            every[::-1][backwards.rows], backwards.slots, backwards.rate, backwards.times, backwards.notes
-        )
+        return Timing(every[::-1][backwards.rows], backwards.slots, backwards.rate, backwards.times, backwards.notes)
 
     float_error = 2 * float(np.spacing(np.abs(stamps[rows]).max()))
     if rate := _even_rate(rows, known, float_error):
@@ -52,9 +50,7 @@ def find_timing(stamps: NDArray[np.floating]) -> Timing:
         if not rate_if_rounded or 0 < skips <= 2:
             return Timing(rows, slots, _even_rate(slots, known, float_error) or rate_with_gaps)
     if rate_if_rounded:
-        return Timing(
-            every, every, rate_if_rounded, notes=("the time stamps are rounded; an even rate fits them",)
-        )
+        return Timing(every, every, rate_if_rounded, notes=("the time stamps are rounded; an even rate fits them",))
 
     order = np.argsort(known, kind="stable")
     repeats = np.flatnonzero(np.diff(known[order]) == 0)

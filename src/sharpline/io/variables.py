@@ -53,9 +53,7 @@ def capture_from_variables(variables: Sequence[Variable], options: ReadOptions) 
     arrays = [variable for variable in variables if variable.size > 1]
     clocks = [v for v in arrays if labels.is_time_name(v.leaf) and v.size == max(v.shape)]
     signal = _choose_signal(arrays, clocks, options)
-    nearby = [
-        variable for variable in variables if f"{signal.group}.".startswith(f"{variable.group}.".lstrip("."))
-    ]
+    nearby = [variable for variable in variables if f"{signal.group}.".startswith(f"{variable.group}.".lstrip("."))]
     nearby.sort(key=lambda variable: -len(variable.group))
     rate = labels.first_stated_rate(
         [(name, value, "") for name, value in signal.settings.items()]
@@ -136,9 +134,7 @@ def _choose_signal(arrays: Sequence[Variable], clocks: Sequence[Variable], optio
         return _named(arrays, options.variable)
     signals = [v for v in arrays if v not in clocks and v.name != options.time_column]
     if not signals:
-        raise InputError(
-            "there is no numeric array to analyse" + (f", only the time {clocks[0]}" if clocks else "")
-        )
+        raise InputError("there is no numeric array to analyse" + (f", only the time {clocks[0]}" if clocks else ""))
     if len(signals) == 1:
         return signals[0]
     pairs = labels.iq_pairs([variable.name for variable in signals])
@@ -159,6 +155,4 @@ def _named(arrays: Sequence[Variable], name: str) -> Variable:
     ):
         if len(found) == 1:
             return found[0]
-    raise InputError(
-        f"no single array is called {name!r}; there are {listing([str(v) for v in arrays]) or 'none'}"
-    )
+    raise InputError(f"no single array is called {name!r}; there are {listing([str(v) for v in arrays]) or 'none'}")

@@ -31,6 +31,4 @@ def read_wav(path: Path, options: ReadOptions) -> Capture:
             if "container size" not in str(error):
                 raise
             rate, frames = wavfile.read(path)  # 24-bit samples cannot be mapped
-    return capture_from_channels(
-        frames[:, None] if frames.ndim == 1 else frames, float(rate) or None, options
-    )
+    return capture_from_channels(frames[:, None] if frames.ndim == 1 else frames, float(rate) or None, options)

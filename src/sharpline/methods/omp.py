@@ -33,9 +33,7 @@ class Omp(Classical):
         grid, positions = beam_grid(sampling), sampling.positions
         residual, steps = scene.data.copy(), scene.count.max()
         location = np.full((len(residual), steps), np.nan)
-        basis = np.zeros(
-            (len(residual), 1 + 2 * steps if sampling.real else steps, len(positions)), residual.dtype
-        )
+        basis = np.zeros((len(residual), 1 + 2 * steps if sampling.real else steps, len(positions)), residual.dtype)
         used = 0
 
         def project_out(atom: NDArray) -> None:

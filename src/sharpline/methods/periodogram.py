@@ -58,9 +58,7 @@ class Periodogram(Classical):
         return None
 
     def find(self, scene: Scene) -> NDArray[np.float64]:
-        return self._form(scene.data, scene.problem).extrema(
-            beam_grid(scene.problem.sampling), 1, scene.choose
-        )
+        return self._form(scene.data, scene.problem).extrema(beam_grid(scene.problem.sampling), 1, scene.choose)
 
     def spectrum(self, data: NDArray, problem: Problem, grid: NDArray[np.float64]) -> NDArray[np.float64]:
         form = self._form(without_offset(data, problem), problem)
@@ -71,9 +69,7 @@ class Periodogram(Classical):
 
     def _form(self, data: NDArray, problem: Problem) -> Form:
         sampling, weights = problem.sampling, self._weights(problem.sampling)
-        return Form(
-            data * (weights / (weights.sum() * problem.snapshots**0.5)), sampling.positions, sampling.step
-        )
+        return Form(data * (weights / (weights.sum() * problem.snapshots**0.5)), sampling.positions, sampling.step)
 
     def _weights(self, sampling: Sampling) -> NDArray[np.float64]:
         if sampling.uniform:

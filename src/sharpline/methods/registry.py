@@ -41,9 +41,7 @@ METHODS: dict[str, Entry] = {
     "cresfreq": _network("cresfreq", False, "residual convolutional network; likewise"),
     "ldnadmm": _network("ldnadmm", True, "unfolded ADMM with a denoiser; one snapshot of the paper's array"),
     "admmnet": _network("admmnet", True, "the same without the denoiser"),
-    "ldnadmm-zero-phase": _network(
-        "ldnadmm-zero-phase", True, "assumes unit targets of phase 0, as the paper"
-    ),
+    "ldnadmm-zero-phase": _network("ldnadmm-zero-phase", True, "assumes unit targets of phase 0, as the paper"),
     "admmnet-zero-phase": _network("admmnet-zero-phase", True, "the same without the denoiser"),
 }
 
@@ -60,9 +58,7 @@ def resolve(method: MethodLike, directions: bool) -> Method:
             entry = Entry("networks:from_file", True, True, "", (method,))
         else:
             known = [name for name, e in METHODS.items() if (e.directions if directions else e.frequencies)]
-            raise InputError(
-                f"unknown method {str(method)!r}: it is not a model file, nor one of {', '.join(known)}"
-            )
+            raise InputError(f"unknown method {str(method)!r}: it is not a model file, nor one of {', '.join(known)}")
     if not (entry.directions if directions else entry.frequencies):
         raise InputError(f"method {method!r} estimates {'frequencies' if directions else 'directions'} only")
     return _factory(entry.factory)(*entry.arguments)

@@ -37,7 +37,7 @@ def survey(data: NDArray, problem: Problem) -> Survey:
     everything = replace(problem, sampling=_unbanded(sampling), count=None, max_count=None)
     found = resolve("ml", sampling.is_array).estimate(data, everything)
     found = found.take(np.argsort(-np.sum(np.abs(found.coefficients) ** 2, axis=-1), axis=1, kind="stable"))
-    beyond = _beyond_band(found.location, sampling)
+    beyond = sampling.beyond_band(found.location)
     # When the caller counts more than lie inside, one that its standard error lets lie inside is meant.
     short = np.sum(beyond <= 0, axis=1, keepdims=True) < (problem.count or 0)
     is_outside = beyond > np.where(short, np.fmin(3 * found.std, 0.5 / sampling.extent), 0)
@@ -45,10 +45,7 @@ def survey(data: NDArray, problem: Problem) -> Survey:
     cleaned = data - found.offset[:, None, None]
     for k in np.flatnonzero(is_outside.any(axis=0)):
         rows = is_outside[:, k]
-        wave = (
-            found.coefficients[rows, k, :, None]
-            * steering(sampling.positions, found.location[rows, k, None]).mT
-        )
+        wave = found.coefficients[rows, k, :, None] * steering(sampling.positions, found.location[rows, k, None]).mT
         cleaned[rows] -= wave.real if sampling.real else wave
     inside, outside = (packed(np.where(kept, found.location, np.nan)) for kept in (~is_outside, is_outside))
     return Survey(cleaned, inside, outside)
@@ -71,7 +68,7 @@ class Scene:
         if self.problem.count is None and self.confirmed is None:
             ranked = first(ranked, self.count)
         slack = np.where(self.interferers > 0, 0, EDGE_BINS / sampling.extent)
-        ranked = np.where(_beyond_band(ranked, sampling) <= slack[:, None], ranked, np.nan)
+        ranked = np.where(sampling.beyond_band(ranked) <= slack[:, None], ranked, np.nan)
         if self.confirmed is not None:
             ranked = _beside(ranked, self.confirmed, sampling)
         return first(packed(ranked), self.count - self.interferers)
@@ -95,24 +92,13 @@ def first(location: NDArray, count: NDArray) -> NDArray[np.float64]:
 
 def with_outside(found: NDArray, outside: NDArray, sampling: Sampling) -> NDArray[np.float64]:
     """What a `Locator` returns: its own locations, put inside the band, and then those outside it."""
-    found = np.clip(_folded(found[:, : limits.JOINT_COMPONENTS], sampling), *sampling.band)
+    found = np.clip(sampling.folded(found[:, : limits.JOINT_COMPONENTS]), *sampling.band)
     return packed(np.concatenate([found, first(outside, limits.JOINT_COMPONENTS - count_of(found))], axis=1))
 
 
 def without_offset(data: NDArray, problem: Problem) -> NDArray:
     """For spectra: real data less their mean. In complex data a line at 0 is a line."""
     return data - data.mean(axis=-1, keepdims=True) if problem.sampling.real else data
-
-
-def _folded(location: NDArray, sampling: Sampling) -> NDArray[np.float64]:
-    centre = sum(sampling.domain) / 2
-    return centre + wrap(location - centre, sampling.period) if sampling.period else location
-
-
-def _beyond_band(location: NDArray, sampling: Sampling) -> NDArray[np.float64]:
-    """The distance past the band's nearer edge; negative inside."""
-    location = _folded(location, sampling)
-    return np.maximum(sampling.band[0] - location, location - sampling.band[1])
 
 
 def _beside(ranked: NDArray, confirmed: NDArray, sampling: Sampling) -> NDArray[np.float64]:

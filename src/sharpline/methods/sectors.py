@@ -41,16 +41,12 @@ def isolate(data: NDArray, problem: Problem, half_width: float) -> Sectors:
         cleaned, inside, outside = survey(data, problem)
         sources = count_of(inside)
         (signal,) = np.nonzero(data.any(axis=(1, 2)) if problem.count else sources)
-        return Sectors(
-            signal, np.full(len(signal), (low + high) / 2), sources[signal], cleaned[signal, 0], outside
-        )
+        return Sectors(signal, np.full(len(signal), (low + high) / 2), sources[signal], cleaned[signal, 0], outside)
 
     lenient = max(problem.false_alarm, FALSE_ALARM_WITH_COUNT) if problem.count else problem.false_alarm
     counting = replace(problem, count=None, false_alarm=lenient)
     cleaned, inside, outside = survey(data, counting)
-    seeds = np.pad(
-        inside, ((0, 0), (0, max(1, (problem.count or 0) - inside.shape[1]))), constant_values=np.nan
-    )
+    seeds = np.pad(inside, ((0, 0), (0, max(1, (problem.count or 0) - inside.shape[1]))), constant_values=np.nan)
     if problem.count and (short := (count_of(inside) < problem.count) & data.any(axis=(1, 2))).any():
         seeds[short] = _seeds_given_count(cleaned[short], seeds[short], problem)
     seeds.sort(axis=1)
@@ -64,9 +60,7 @@ def isolate(data: NDArray, problem: Problem, half_width: float) -> Sectors:
     member = member[signal, number]
     own = np.where(member, seeds[signal], np.nan)
     # `fit_at` lists the components of each signal without the gaps, and so does the sorted `seeds`.
-    waves = (
-        steering(sampling.positions, seeds) * np.nan_to_num(fit_at(cleaned, counting, seeds).coefficients).mT
-    )
+    waves = steering(sampling.positions, seeds) * np.nan_to_num(fit_at(cleaned, counting, seeds).coefficients).mT
     others = np.einsum("smk,sk->sm", waves[signal], ~member)
     centre = (np.fmin.reduce(own, axis=1) + np.fmax.reduce(own, axis=1)) / 2
     return Sectors(signal, centre, member.sum(axis=1), cleaned[signal, 0] - others, outside)

@@ -94,9 +94,7 @@ class Lasso(Sparse):
     def weights(self, data: NDArray, problem: Problem, points: NDArray) -> NDArray[np.float64]:
         dictionary = _Dictionary(problem.sampling, points)
         emptying = _norms(data @ dictionary.adjoint).max(axis=-1, keepdims=True)
-        weight = np.maximum(
-            np.minimum(dictionary.noise_match(data), 0.9 * emptying), self.sparsity * emptying
-        )
+        weight = np.maximum(np.minimum(dictionary.noise_match(data), 0.9 * emptying), self.sparsity * emptying)
         return _norms(self._solve(data, dictionary, weight))[:, 0] / problem.snapshots**0.5
 
 
@@ -170,9 +168,7 @@ class Sbl(Sparse):
         power, noise = (_norms(data @ adjoint) / samples) ** 2 * samples / len(points), 0.1 * level
         for _ in range(self.iterations):
             model = (power @ waves.T)[:, 0]
-            inverse = np.linalg.inv(
-                (model.real if sampling.real else model)[:, lag_of] + noise * np.eye(samples)
-            )
+            inverse = np.linalg.inv((model.real if sampling.real else model)[:, lag_of] + noise * np.eye(samples))
             whitened = data @ inverse.mT
             sums = np.add.reduceat(inverse.reshape(len(data), -1)[:, by_lag], starts, axis=1)
             power = power * _norms(whitened @ adjoint) ** 2 / (sums[:, None].conj() @ waves).real

@@ -104,9 +104,7 @@ class Capon(_Inverse):
     def _whitened(self, data: NDArray, problem: Problem) -> Form:
         covariance = self.covariance(problem)
         power, vectors = covariance.eigen(data)
-        power = np.maximum(power, power[:, covariance.rank - 1, None]) + self.loading * power.mean(
-            1, keepdims=True
-        )
+        power = np.maximum(power, power[:, covariance.rank - 1, None]) + self.loading * power.mean(1, keepdims=True)
         return Form(vectors / np.sqrt(power)[..., None], covariance.positions, problem.sampling.step)
 
 
@@ -148,9 +146,7 @@ class RootMusic(_Rooting):
         if reason := super().refusal(problem):
             return reason
         if (degree := self._degree(problem)) > LARGEST_DEGREE:
-            return (
-                f"would root a polynomial of degree {2 * degree:,} for so long an array; use method 'music'"
-            )
+            return f"would root a polynomial of degree {2 * degree:,} for so long an array; use method 'music'"
         return None
 
     def find(self, scene: Scene) -> NDArray[np.float64]:

@@ -43,9 +43,7 @@ class Card:
                 if geometry := fields.pop("geometry"):
                     geometry = Geometry(**{**geometry, "positions": tuple(geometry["positions"])})
                 card = cls(geometry=geometry, **fields)
-                if card.architecture.keys() >= (
-                    {"denoiser_depth"} if geometry else {"filter", "length", "window"}
-                ):
+                if card.architecture.keys() >= ({"denoiser_depth"} if geometry else {"filter", "length", "window"}):
                     return card
                 raise KeyError("architecture")
         except (KeyError, TypeError, ValueError, AttributeError) as error:

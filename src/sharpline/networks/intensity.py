@@ -15,9 +15,7 @@ def grid_sines(geometry: Geometry) -> NDArray[np.float64]:
     return np.sin(np.radians(np.linspace(-geometry.grid_deg, geometry.grid_deg, geometry.cells)))
 
 
-def equal_mass_medians(
-    intensity: NDArray, grid: NDArray, count: NDArray, zero_phase: bool
-) -> NDArray[np.float64]:
+def equal_mass_medians(intensity: NDArray, grid: NDArray, count: NDArray, zero_phase: bool) -> NDArray[np.float64]:
     """Cut each row of `intensity` (batch, cells) into `count` (batch,) parts of equal mass; give their medians.
 
     The intensity has unit mass per target, so this still parts two targets whose bumps have merged, where

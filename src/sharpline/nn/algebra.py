@@ -67,9 +67,7 @@ class CircularConv(nn.Module):
         half, positions = self.length // 2, x.shape[-2]
         padded = torch.cat([x[..., -half:, :], x, x[..., :half, :]], -2)
         if x.shape[-1] == 1:  # one gather is quicker than many one-channel slices
-            taps = torch.arange(positions, device=x.device)[:, None] + torch.arange(
-                self.length, device=x.device
-            )
+            taps = torch.arange(positions, device=x.device)[:, None] + torch.arange(self.length, device=x.device)
             return self.linear(padded[..., 0][..., taps])
         return self.linear(torch.cat([padded[..., k : k + positions, :] for k in range(self.length)], -1))
 

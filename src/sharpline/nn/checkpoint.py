@@ -20,9 +20,7 @@ def save(path: Path, card: Card, network: torch.nn.Module, optimisers: list[torc
         save_file({name: value.contiguous() for name, value in tensors.items()}, partial, card.to_metadata())
 
 
-def restore(
-    path: Path, expected: Card, network: torch.nn.Module, optimisers: list[torch.optim.Optimizer]
-) -> Card:
+def restore(path: Path, expected: Card, network: torch.nn.Module, optimisers: list[torch.optim.Optimizer]) -> Card:
     """Load the state in `path`, which must be that of the network `expected` describes; return its card."""
     try:
         with safe_open(path, "pt") as file:
@@ -30,17 +28,11 @@ def restore(
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
     except SafetensorError as error:
         raise InputError(f"the checkpoint {path} is damaged; delete it to start again") from error
-    if (card.name, card.architecture, card.geometry) != (
-        expected.name,
-        expected.architecture,
-        expected.geometry,
-    ):
+    if (card.name, card.architecture, card.geometry) != (expected.name, expected.architecture, expected.geometry):
         raise InputError(f"{path} is a checkpoint of another network or array; choose another --output")
 
     def under(prefix: str) -> dict[str, torch.Tensor]:
-        return {
-            name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)
-        }
+        return {name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)}
 
     network.load_state_dict(under("network/"))
     for number, optimiser in enumerate(optimisers):

@@ -32,9 +32,7 @@ def sector_geometry(positions: ArrayLike, zero_phase: bool, margin: float) -> Ge
 
 
 class DirectionTask(Task):
-    def __init__(
-        self, name: str, preset: str = "default", positions: ArrayLike = simulate.PAPER_POSITIONS
-    ) -> None:
+    def __init__(self, name: str, preset: str = "default", positions: ArrayLike = simulate.PAPER_POSITIONS) -> None:
         family = name.removesuffix("-zero-phase")
         config = choose_preset(PRESETS[family], name, preset)
         self.as_published = preset == "paper"
@@ -57,9 +55,7 @@ class DirectionTask(Task):
         distance = (self.grid - scenes.location[..., None]) / (self.grid[1] - self.grid[0])
         if self.as_published:  # the complex amplitude, in the nearest cell
             nearest = np.abs(distance) == np.abs(distance).min(axis=-1, keepdims=True)
-            label = as_parts(np.nansum(nearest * (gain * scenes.coefficients)[..., None], axis=1)).swapaxes(
-                1, 2
-            )
+            label = as_parts(np.nansum(nearest * (gain * scenes.coefficients)[..., None], axis=1)).swapaxes(1, 2)
         else:  # a bump of unit mass per target
             bumps = np.exp(-((distance / 3) ** 2))
             label = np.nansum(bumps / bumps.sum(axis=-1, keepdims=True), axis=1)
@@ -100,25 +96,19 @@ class DirectionTask(Task):
         if self.as_published:
             angles = np.round(angles / sector * 60) * sector / 60
         # Targets that no SNR in the range could part would teach the network to count one as two.
-        too_close = np.abs(angles[:, :, None] - angles[:, None, :]) < sector * (
-            0.01 if self.as_published else 0.12
-        )
+        too_close = np.abs(angles[:, :, None] - angles[:, None, :]) < sector * (0.01 if self.as_published else 0.12)
         return np.where(np.tril(too_close, -1).any(axis=-1), np.nan, angles)
 
     def _ideal_scenes(self, size: int, rng: np.random.Generator) -> simulate.Scenes:
         angles, snr_db = self._angles(size, [0.45, 0.55], rng), rng.integers(-5, 6, size)
-        return simulate.direction_scenes(
-            angles, snr_db, positions=self.geometry.positions, zero_phase=True, seed=rng
-        )
+        return simulate.direction_scenes(angles, snr_db, positions=self.geometry.positions, zero_phase=True, seed=rng)
 
     def _field_scenes(self, size: int, rng: np.random.Generator) -> simulate.Scenes:
         sine = np.sin(np.radians(self._angles(size, [0.35, 0.55, 0.1], rng)))
         level_db = -15 * rng.random((size, 1)) * rng.random(sine.shape) * [0, 1, 1]
         coefficients = 10 ** (level_db / 20) * simulate.random_phases(sine.shape, rng)
         snr_db = rng.triangular(-10, 5, 30, size)
-        scenes = simulate.observe(
-            self.geometry.positions, sine, coefficients, snr_db, signal_power=1.0, seed=rng
-        )
+        scenes = simulate.observe(self.geometry.positions, sine, coefficients, snr_db, signal_power=1.0, seed=rng)
         errors = 0.1 * rng.random((size, 1)) * simulate.complex_noise(scenes.clean.shape, rng)
         scenes.samples[:] += errors * scenes.clean
         return scenes

@@ -18,11 +18,7 @@ def export(network: torch.nn.Module, example: torch.Tensor, card: Card, path: Pa
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # the exporter's notes are not for our users
         program = torch.onnx.export(
-            network.cpu().eval(),
-            (example,),
-            input_names=["input"],
-            dynamic_shapes=(free_axes,),
-            verbose=False,
+            network.cpu().eval(), (example,), input_names=["input"], dynamic_shapes=(free_axes,), verbose=False
         )
     assert program is not None
     for node in program.model.graph.all_nodes():

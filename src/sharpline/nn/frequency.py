@@ -62,9 +62,7 @@ class DenseFilter(nn.Module):
         self.rows = config.channels if config.filter == "real-linear" else config.channels // 8
         inputs = config.length if self.is_complex else 2 * config.length
         self.linear = algebra.linear(inputs, self.rows * config.positions, bias=False)
-        self.conv = (
-            nn.Identity() if config.filter == "real-linear" else CircularConv(algebra, 1, 8, bias=False)
-        )
+        self.conv = nn.Identity() if config.filter == "real-linear" else CircularConv(algebra, 1, 8, bias=False)
 
     def forward(self, parts: Tensor) -> Tensor:
         x = self.linear(parts.movedim(-1, 0) if self.is_complex else parts.flatten(1))

@@ -30,9 +30,7 @@ class FrequencyTask(Task):
         else:
             self.recipe = Recipe(batch=256, adam_rate=3e-3)
             self.snr_db = (-10.0, 40.0)
-        self.scenes = (
-            f"1 to 10 lines in {self.config.length} samples, SNR {self.snr_db[0]:g} to {self.snr_db[1]:g} dB"
-        )
+        self.scenes = f"1 to 10 lines in {self.config.length} samples, SNR {self.snr_db[0]:g} to {self.snr_db[1]:g} dB"
 
     def draw(self, size: int, rng: np.random.Generator) -> Batch:
         return self._draw(size, rng.uniform(*self.snr_db, size), rng)
@@ -45,9 +43,7 @@ class FrequencyTask(Task):
     def score(self, rng: np.random.Generator) -> dict[str, float]:
         scores = {}
         for label in range(-10, 41, 10):
-            batches = [
-                self._draw(50, label + simulate.LABEL_OFFSET_DB, rng) for _ in range(self.trials // 50)
-            ]
+            batches = [self._draw(50, label + simulate.LABEL_OFFSET_DB, rng) for _ in range(self.trials // 50)]
             error = torch.cat([self._squared_error(batch) for batch in batches])
             scores[f"PSNR at label {label} dB"] = float(-10 * error.log10().mean())
         return scores
@@ -59,10 +55,7 @@ class FrequencyTask(Task):
             inputs, centroid = centred_spectrum(scenes.samples)
             cells = CELLS_PER_BIN * config.length
             # The label's axis starts at -0.5, the network's half a cell under the centroid.
-            frequency, points = (
-                scenes.location - centroid[:, None] + 0.5 / cells - 0.5,
-                POINTS_PER_CELL * cells,
-            )
+            frequency, points = (scenes.location - centroid[:, None] + 0.5 / cells - 0.5, POINTS_PER_CELL * cells)
         else:
             inputs = as_parts(unit_power(scenes.samples))
             frequency, points = scenes.location, config.positions * config.stride
@@ -79,11 +72,7 @@ def draw_bumps(bumps: Tensor) -> Tensor:
     weight, offset, blur = bumps[..., None].unbind(-2)
     width = BUMP_WIDTH_BINS * CELLS_PER_BIN
     square = width**2 + 2 * blur**2
-    points = (
-        torch.arange(-2 * POINTS_PER_CELL, 3 * POINTS_PER_CELL, device=bumps.device) / POINTS_PER_CELL - 0.5
-    )
-    values = (
-        weight * width * torch.rsqrt(square) * torch.exp(-((points - offset) ** 2 / square).clamp(max=30))
-    )
+    points = torch.arange(-2 * POINTS_PER_CELL, 3 * POINTS_PER_CELL, device=bumps.device) / POINTS_PER_CELL - 0.5
+    values = weight * width * torch.rsqrt(square) * torch.exp(-((points - offset) ** 2 / square).clamp(max=30))
     parts = values.unflatten(-1, (5, POINTS_PER_CELL)).unbind(-2)
     return torch.stack([part.roll(k - 2, 1) for k, part in enumerate(parts)]).sum(0).flatten(1)

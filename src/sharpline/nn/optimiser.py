@@ -25,9 +25,7 @@ class Muon(torch.optim.Optimizer):
                 if "velocity" not in self.state[parameter]:
                     self.state[parameter]["velocity"] = torch.zeros_like(parameter)
                 velocity = self.state[parameter]["velocity"].lerp_(parameter.grad, 1 - group["momentum"])
-                by_shape[parameter.shape].append(
-                    (parameter, parameter.grad.lerp(velocity, group["momentum"]))
-                )
+                by_shape[parameter.shape].append((parameter, parameter.grad.lerp(velocity, group["momentum"])))
             for pairs in by_shape.values():
                 parameters, directions = zip(*pairs, strict=True)
                 stacked = torch.stack(directions)

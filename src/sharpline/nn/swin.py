@@ -44,9 +44,7 @@ class SwinLayer(nn.Module):
 
     def __init__(self, algebra: Real, channels: int, heads: int, window: int, shift: int) -> None:
         super().__init__()
-        self.attention = nn.Sequential(
-            algebra.norm(channels), WindowAttention(algebra, channels, heads, window, shift)
-        )
+        self.attention = nn.Sequential(algebra.norm(channels), WindowAttention(algebra, channels, heads, window, shift))
         self.mlp = nn.Sequential(
             algebra.norm(channels),
             algebra.linear(channels, 2 * channels),

@@ -80,9 +80,7 @@ def train(
     return card
 
 
-def fit(
-    task: Task, seconds: float, seed: int = 0, state_path: Path | None = None, progress: bool = False
-) -> Card:
+def fit(task: Task, seconds: float, seed: int = 0, state_path: Path | None = None, progress: bool = False) -> Card:
     """Optimise `task.network` until `seconds` are spent, the rate falling linearly to zero over the last 80%."""
     network, card = task.network, task.card
     optimisers = _optimisers(task)
@@ -103,19 +101,13 @@ def fit(
             step += 1
             if torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
                 for optimiser, peak in zip(optimisers, peak_rates, strict=True):
-                    optimiser.param_groups[0]["lr"] = peak * min(
-                        1, step / WARM_UP_STEPS, (1 - spent / seconds) / 0.8
-                    )
+                    optimiser.param_groups[0]["lr"] = peak * min(1, step / WARM_UP_STEPS, (1 - spent / seconds) / 0.8)
                     optimiser.step()
                 average = loss.item() if average is None else 0.995 * average + 0.005 * loss.item()
-                bar.set_postfix_str(
-                    f"loss {average:.4f}, {step * task.recipe.batch:,} examples", refresh=False
-                )
+                bar.set_postfix_str(f"loss {average:.4f}, {step * task.recipe.batch:,} examples", refresh=False)
             spent = time.monotonic() - started
             bar.update(min(spent, seconds) - bar.n)
-            card = replace(
-                card, training={"steps": step, "seconds": spent, "examples": step * task.recipe.batch}
-            )
+            card = replace(card, training={"steps": step, "seconds": spent, "examples": step * task.recipe.batch})
             if state_path and (spent - saved > min(CHECKPOINT_SECONDS, seconds / 20) or spent >= seconds):
                 checkpoint.save(state_path, card, network, optimisers)
                 saved = spent

@@ -26,9 +26,7 @@ def curves(tables: Sequence[Table]) -> Callable[[Any], None]:
                 x, (y, margin) = list(row), np.transpose(list(row.values()))
                 colour = colours[name.removesuffix(" (published)")]
                 if name.endswith(" (published)"):
-                    (handles[name],) = axes.plot(
-                        x, y, "o", color=colour, fillstyle="none", markersize=8, zorder=3
-                    )
+                    (handles[name],) = axes.plot(x, y, "o", color=colour, fillstyle="none", markersize=8, zorder=3)
                 else:
                     (handles[name],) = axes.plot(x, y, ":" if np.isnan(margin).all() else ".-", color=colour)
                     axes.fill_between(x, y - margin, y + margin, color=colour, alpha=0.15, linewidth=0)

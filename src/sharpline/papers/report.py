@@ -27,9 +27,7 @@ class Score(NamedTuple):
     def share(cls, successes: NDArray) -> "Score":
         """The margin is Agresti and Coull's, which does not vanish at 0 and 1."""
         adjusted = (successes.sum() + 2) / (successes.size + 4)
-        return cls(
-            float(successes.mean()), 1.96 * math.sqrt(adjusted * (1 - adjusted) / (successes.size + 4))
-        )
+        return cls(float(successes.mean()), 1.96 * math.sqrt(adjusted * (1 - adjusted) / (successes.size + 4)))
 
     @classmethod
     def rms(cls, errors: NDArray) -> "Score":

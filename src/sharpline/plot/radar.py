@@ -16,9 +16,7 @@ def draw_points(figure: Figure, cloud: PointCloud) -> None:
     floor = max(float(np.median(level)), level.max() - 80)
     mesh = cells.pcolormesh(cloud.map.speed_mps, cloud.map.range_m, level.T, vmin=floor, rasterized=True)
     first = cloud.frame == 0
-    cells.scatter(
-        cloud.speed_mps[first], cloud.range_m[first], s=30, facecolors="none", edgecolors="w", linewidths=0.6
-    )
+    cells.scatter(cloud.speed_mps[first], cloud.range_m[first], s=30, facecolors="none", edgecolors="w", linewidths=0.6)
     cells.set(xlabel="speed away (m/s)", ylabel="range (m)", title="detections in the first frame")
     figure.colorbar(mesh, ax=cells, label="power (dB)")
 
@@ -39,11 +37,7 @@ def draw_points(figure: Figure, cloud: PointCloud) -> None:
         linewidths=0.4,
     )
     above.plot(0, 0, "k^", clip_on=False)
-    above.set(
-        xlabel="along the array (m)",
-        ylabel="ahead (m)",
-        title=f"angles by {cloud.method}, ± one standard error",
-    )
+    above.set(xlabel="along the array (m)", ylabel="ahead (m)", title=f"angles by {cloud.method}, ± one standard error")
     above.set_aspect("equal", adjustable="datalim")
     above.grid()
     figure.colorbar(dots, ax=above, label="speed away (m/s)")

@@ -6,12 +6,4 @@ from sharpline.radar.config import RadarConfig
 from sharpline.radar.points import PointCloud
 from sharpline.radar.simulation import Reflector, simulate_cube
 
-__all__ = [
-    "PointCloud",
-    "RadarConfig",
-    "Reflector",
-    "calibrate_radar",
-    "point_cloud",
-    "simulate_cube",
-    "stream_points",
-]
+__all__ = ["PointCloud", "RadarConfig", "Reflector", "calibrate_radar", "point_cloud", "simulate_cube", "stream_points"]

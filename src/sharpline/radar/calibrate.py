@@ -24,9 +24,7 @@ def calibrate(y: ArrayLike, array: LinearArray, angle_deg: float) -> Calibration
     """
     data = np.atleast_2d(np.asanyarray(checks.numbers("y", y)))
     if data.ndim != 2 or data.shape[1] != len(array):
-        raise InputError(
-            f"calibrating {len(array)} elements needs (snapshots, {len(array)}), not {data.shape}"
-        )
+        raise InputError(f"calibrating {len(array)} elements needs (snapshots, {len(array)}), not {data.shape}")
     if np.ma.is_masked(data) or not np.isfinite(data).all() or not data.any():
         raise InputError("calibration needs a finite value for every element, and not only zeros")
     if abs(checks.real_number("angle_deg", angle_deg)) > 90:
@@ -35,8 +33,7 @@ def calibrate(y: ArrayLike, array: LinearArray, angle_deg: float) -> Calibration
     coherence = 1 / np.sum((strength / strength[0]) ** 2)
     if coherence < _LEAST_COHERENCE:
         raise InputError(
-            f"one wavefront holds only {coherence:.0%} of the energy; "
-            "calibration needs a lone, strong reflector"
+            f"one wavefront holds only {coherence:.0%} of the energy; calibration needs a lone, strong reflector"
         )
     gains = rows[0] / array.steering(angle_deg)[:, 0]
     dead = np.flatnonzero(np.abs(gains) <= _DEAD * np.median(np.abs(gains)))

@@ -51,14 +51,10 @@ def _threshold(channels: int, arm_sizes: tuple[int, ...], false_alarm: float) ->
 
     edges = channels * np.geomspace(1e-9, 40, 4000)
     below = gammainc(channels, edges)
-    weights = np.diff(
-        np.prod([betainc(size // 2 + 1, size - size // 2, below) for size in arm_sizes], axis=0)
-    )
+    weights = np.diff(np.prod([betainc(size // 2 + 1, size - size // 2, below) for size in arm_sizes], axis=0))
     levels = np.sqrt(edges[1:] * edges[:-1])
     low, high = 1e-3, 1e9
     while high > 1.001 * low:
         factor = (low * high) ** 0.5
-        low, high = (
-            (factor, high) if weights @ gammaincc(channels, factor * levels) > false_alarm else (low, factor)
-        )
+        low, high = (factor, high) if weights @ gammaincc(channels, factor * levels) > false_alarm else (low, factor)
     return high, float(weights @ levels)

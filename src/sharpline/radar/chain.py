@@ -102,7 +102,5 @@ def _notes(cells: Detections) -> tuple[str, ...]:
     profile = cells.map.power.max(axis=0)
     edge = max(len(profile) // 8, 3)
     if profile[-edge:-1].max() > 10 * profile[2:-edge].max(initial=0) > 0:
-        return (
-            "the strongest echo is at the far end of the range; if that is unexpected, I and Q are swapped",
-        )
+        return ("the strongest echo is at the far end of the range; if that is unexpected, I and Q are swapped",)
     return ()

@@ -70,9 +70,7 @@ class RadarConfig:
         if self.samples is not None:
             self.check_samples(self.samples)
         if np.ptp(self._virtual_positions()[self.azimuth_row]) == 0:
-            raise InputError(
-                "tx and rx must give at least two different positions in one row to measure an angle"
-            )
+            raise InputError("tx and rx must give at least two different positions in one row to measure an angle")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, board: str | None = None) -> "RadarConfig":

@@ -53,9 +53,7 @@ def open_frames(data: RadarData, config: RadarConfig) -> Frames:
         raise InputError("radar data must be numbers without gaps")
     rows, channels, samples = source.shape[-3:]
     if samples != (config.samples or samples) or samples < 8:
-        raise InputError(
-            f"the data have {samples} samples per chirp; the configuration needs {config.samples or 8}"
-        )
+        raise InputError(f"the data have {samples} samples per chirp; the configuration needs {config.samples or 8}")
     config.check_samples(samples)
     rows_per_loop = elements // channels
     loops = config.loops or max(rows // rows_per_loop, 1)
@@ -72,12 +70,6 @@ def load_radar(path: str | os.PathLike[str], config: RadarConfig, **choices: Any
     if (choices.get("format") or ("dca1000" if Path(path).suffix.lower() == ".bin" else None)) != "dca1000":
         return load(path, **choices)
     if config.samples is None or config.loops is None:
-        raise InputError(
-            "a DCA1000 capture does not record its shape; set samples and loops in the configuration"
-        )
-    layout: dict[str, Any] = {
-        "samples_per_chirp": config.samples,
-        "receivers": len(config.rx),
-        "lanes": config.lanes,
-    }
+        raise InputError("a DCA1000 capture does not record its shape; set samples and loops in the configuration")
+    layout: dict[str, Any] = {"samples_per_chirp": config.samples, "receivers": len(config.rx), "lanes": config.lanes}
     return load(path, **(layout | {"iq_order": config.iq_order} | choices | {"format": "dca1000"}))

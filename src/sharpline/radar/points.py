@@ -58,16 +58,7 @@ class PointCloud(Result):
         return len(self.frame)
 
     def __repr__(self) -> str:
-        header = [
-            "frame",
-            "range (m)",
-            "speed (m/s)",
-            "angle (deg)",
-            "amplitude",
-            "cell SNR (dB)",
-            "probability",
-            "",
-        ]
+        header = ["frame", "range (m)", "speed (m/s)", "angle (deg)", "amplitude", "cell SNR (dB)", "probability", ""]
         rows = [
             [
                 str(self.frame[k]),
@@ -81,17 +72,12 @@ class PointCloud(Result):
             ]
             for k in range(len(self))
         ]
-        parts = [
-            f"{counted(len(self), 'point')}; angles by {self.method}",
-            *([render(header, rows)] if rows else []),
-        ]
+        parts = [f"{counted(len(self), 'point')}; angles by {self.method}", *([render(header, rows)] if rows else [])]
         return "\n".join(parts + [f"Note: {note}." for note in self.notes])
 
     @staticmethod
     def join(parts: "Sequence[PointCloud]") -> "PointCloud":
         """One cloud from those of several frames."""
         names = ("frame", *PointCloud.FIELDS)
-        merged: dict[str, Any] = {
-            name: np.concatenate([getattr(part, name) for part in parts]) for name in names
-        }
+        merged: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
         return replace(parts[0], **merged)

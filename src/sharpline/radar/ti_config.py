@@ -66,12 +66,8 @@ def _read_commands(text: str) -> _Commands:
     commands: _Commands = defaultdict(list)
     for line_number, line in enumerate(text.splitlines(), 1):
         word, *arguments = re.split("[%#]", line)[0].split() or [""]
-        if word.lower() in ("advframecfg", "chirpcomncfg") or (
-            word.lower() == "bpmcfg" and arguments[1:2] == ["1"]
-        ):
-            raise InputError(
-                f"line {line_number}: {word} is not supported; only plain time-division frames are"
-            )
+        if word.lower() in ("advframecfg", "chirpcomncfg") or (word.lower() == "bpmcfg" and arguments[1:2] == ["1"]):
+            raise InputError(f"line {line_number}: {word} is not supported; only plain time-division frames are")
         if name := names.get(word.lower()):
             try:
                 values = [float(argument) for argument in arguments]
@@ -80,9 +76,7 @@ def _read_commands(text: str) -> _Commands:
             if len(values) < _ARGUMENTS[name] or not all(map(math.isfinite, values)):
                 raise InputError(f"line {line_number}: {name} needs at least {_ARGUMENTS[name]} numbers")
             commands[name].append(values)
-    if missing := [
-        name for name in ("channelCfg", "profileCfg", "chirpCfg", "frameCfg") if not commands[name]
-    ]:
+    if missing := [name for name in ("channelCfg", "profileCfg", "chirpCfg", "frameCfg") if not commands[name]]:
         raise InputError(f"it has no {', '.join(missing)}; give a TI mmWave .cfg, or a file ending in .toml")
     return commands
 
@@ -92,9 +86,7 @@ def _chirps_in_loop(commands: _Commands, first: int, last: int) -> list[list[flo
         raise InputError(f"frameCfg names chirps {first} to {last}")
     chirps = []
     for index in range(first, last + 1):
-        chirp = next(
-            (values for values in reversed(commands["chirpCfg"]) if values[0] <= index <= values[1]), None
-        )
+        chirp = next((values for values in reversed(commands["chirpCfg"]) if values[0] <= index <= values[1]), None)
         if chirp is None:
             raise InputError(f"frameCfg uses chirp {index}, which no chirpCfg defines")
         chirps.append(chirp)

@@ -13,9 +13,7 @@ SKIRT_BINS = 6.0
 
 def has_run(ascending_bins: NDArray) -> NDArray[np.bool_]:
     """Whether the locations (..., K), in bins and NaN-padded, hold such a run."""
-    return (ascending_bins[..., RUN_LINES - 1 :] - ascending_bins[..., : 1 - RUN_LINES] < RUN_BINS).any(
-        axis=-1
-    )
+    return (ascending_bins[..., RUN_LINES - 1 :] - ascending_bins[..., : 1 - RUN_LINES] < RUN_BINS).any(axis=-1)
 
 
 def split_off(lines: NDArray, sampling: Sampling) -> tuple[NDArray, list[NDArray]]:
@@ -24,9 +22,7 @@ def split_off(lines: NDArray, sampling: Sampling) -> tuple[NDArray, list[NDArray
     groups = np.split(lines, np.flatnonzero(np.diff(lines["location"]) * sampling.extent > SKIRT_BINS) + 1)
     humps = [has_run(group["location"] * sampling.extent) for group in groups]
     separate = [group for group, hump in zip(groups, humps, strict=True) if not hump]
-    return np.concatenate([lines[:0], *separate]), [
-        group for group, hump in zip(groups, humps, strict=True) if hump
-    ]
+    return np.concatenate([lines[:0], *separate]), [group for group, hump in zip(groups, humps, strict=True) if hump]
 
 
 def covers(humps: list[NDArray], location: NDArray, sampling: Sampling) -> NDArray[np.bool_]:

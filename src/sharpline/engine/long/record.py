@@ -5,8 +5,7 @@ from numpy.typing import NDArray
 
 from sharpline import limits
 from sharpline.core.problem import Components, Problem
-from sharpline.core.sampling import DRIFT_CYCLES, Sampling
-from sharpline.core.steering import wrap
+from sharpline.core.sampling import DRIFT_CYCLES
 from sharpline.engine import solver
 from sharpline.engine.exchange import ROUNDING
 from sharpline.engine.long import humps
@@ -76,7 +75,7 @@ class Search:
             if missing <= 0:
                 return
             location, power = _maxima(self.residual.periodogram(), 0.0)
-            merit = np.where(_outside(location, self.sampling) <= 0, power / self.floor.at(location), -1)
+            merit = np.where(self.sampling.beyond_band(location) <= 0, power / self.floor.at(location), -1)
             if merit.max(initial=-1) < 0:  # nothing but zeros, or a band too narrow to hold a peak
                 location, merit = np.linspace(*self.sampling.band, missing + 2)[1:-1], np.ones(missing)
             best = location[np.argsort(-merit)[: min(missing, np.sum(merit >= 0))]]
@@ -88,17 +87,12 @@ class Search:
 
     def drifting(self) -> NDArray[np.bool_]:
         cycles, std = self.lines["location"] * self.sampling.extent, self.lines["std"] * self.sampling.extent
-        return (
-            self.sampling.real
-            & (cycles < np.minimum(DRIFT_CYCLES + 3 * std, 1.5))
-            & (self.problem.count is None)
-        )
+        return self.sampling.real & (cycles < np.minimum(DRIFT_CYCLES + 3 * std, 1.5)) & (self.problem.count is None)
 
     def wanted(self) -> NDArray:
         lines = np.concatenate([self.lines[~self.drifting()], self.tones])
         return lines[
-            _outside(lines["location"], self.sampling)
-            <= np.minimum(2 * lines["std"], 0.25 / self.sampling.extent)
+            self.sampling.beyond_band(lines["location"]) <= np.minimum(2 * lines["std"], 0.25 / self.sampling.extent)
         ]
 
     def _is_exact(self) -> bool:
@@ -109,16 +103,12 @@ class Search:
         """The maxima that may be significant, strongest first."""
         floor, sampling = self.floor, self.sampling
         # The zone decides. This lets through whatever could pass there, allowing for the grid's coarseness.
-        ratio = (
-            0.75 * floor.bins * np.expm1(np.log(floor.search_bins / self.problem.false_alarm) / floor.bins)
-        )
+        ratio = 0.75 * floor.bins * np.expm1(np.log(floor.search_bins / self.problem.false_alarm) / floor.bins)
         bar = floor._replace(level=np.maximum(floor.level, self.least_level) * ratio)
         location, power = _maxima(self.periodogram, bar.level.min())
         kept = (power > bar.at(location)) & ~humps.covers(self.humps, location, sampling)
-        if (
-            sampling.uniform and sampling.banded
-        ):  # a line outside matters only if its sidelobes reach the band
-            reach = np.pi * np.maximum(_outside(location, sampling) * sampling.extent, 0)
+        if sampling.uniform and sampling.banded:  # a line outside matters only if its sidelobes reach the band
+            reach = np.pi * np.maximum(sampling.beyond_band(location) * sampling.extent, 0)
             kept &= power > 0.05 * reach**2 * floor.at(np.array(sampling.band)).min()
         location, power = location[kept], power[kept]
         order = np.argsort(-power)[: max(0, limits.LINES - len(self.lines))]
@@ -150,7 +140,7 @@ def analyse(samples: NDArray, problem: Problem, depth: int, guess: Components | 
     offset = residual.offset + np.average(waves.real.sum(axis=1), weights=blocks.sizes)
     lines = search.wanted()[None]
     return Components(
-        np.clip(_folded(lines["location"], sampling), *sampling.band),
+        np.clip(sampling.folded(lines["location"]), *sampling.band),
         lines["std"],
         lines["probability"],
         lines["coefficient"][..., None],
@@ -169,13 +159,3 @@ def _maxima(periodogram: Periodogram, least: float) -> tuple[NDArray[np.float64]
     cell, left, here, right = cell[top], left[top], here[top], right[top]
     shift = 0.5 * (right - left) / (2 * here - left - right)
     return periodogram.start + (cell + shift) * periodogram.step, here + 0.25 * (right - left) * shift
-
-
-def _folded(location: NDArray, sampling: Sampling) -> NDArray[np.float64]:
-    centre = sum(sampling.domain) / 2
-    return centre + wrap(location - centre, sampling.period) if sampling.period else location
-
-
-def _outside(location: NDArray, sampling: Sampling) -> NDArray[np.float64]:
-    location = _folded(location, sampling)
-    return np.maximum(sampling.band[0] - location, location - sampling.band[1])

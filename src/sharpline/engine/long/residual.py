@@ -57,9 +57,7 @@ class Residual:
         """About `count` blocks of equal duration, without the empty ones."""
         if count not in self._blocks:
             positions = self.sampling.positions
-            starts = np.searchsorted(
-                positions, np.linspace(positions[0], positions[-1], count, endpoint=False)
-            )
+            starts = np.searchsorted(positions, np.linspace(positions[0], positions[-1], count, endpoint=False))
             edges = np.unique([*starts, len(positions)])
             sizes = np.diff(edges).astype(float)
             self._blocks[count] = Blocks(edges, np.add.reduceat(positions, edges[:-1]) / sizes, sizes)
@@ -69,7 +67,8 @@ class Residual:
         """The mean over each block after shifting `centre` to zero. White noise stays white."""
         sums = np.empty(len(blocks.sizes), complex)
         _sum_blocks(self.parts, self.sampling.positions, centre, blocks.edges, sums)
-        return sums / blocks.sizes
+        sums /= blocks.sizes
+        return sums
 
     def periodogram(self) -> Periodogram:
         sampling = self.sampling
@@ -87,9 +86,7 @@ class Residual:
         half = int((sampling.domain[1] - centre) / span * length)
         cell = np.arange(-half, half + 1)
         return Periodogram(
-            power[length // 2 + cell] / np.sinc(cell / length) ** 4,
-            centre - half * span / length,
-            span / length,
+            power[length // 2 + cell] / np.sinc(cell / length) ** 4, centre - half * span / length, span / length
         )
 
     @cached_property
@@ -101,9 +98,7 @@ class Residual:
         return span, exact, scipy.fft.next_fast_len(length, real=True)
 
 
-def _spread(
-    values: NDArray, positions: NDArray, centre: float, span: float, length: int
-) -> NDArray[np.complex64]:
+def _spread(values: NDArray, positions: NDArray, centre: float, span: float, length: int) -> NDArray[np.complex64]:
     """Share each value between the two nearest points of a lattice with spacing `1 / span`."""
     if centre:
         values = values * np.exp(-2j * np.pi * centre * positions).astype(np.complex64)
@@ -115,9 +110,7 @@ def _spread(
 
 
 @kernel
-def _subtract(
-    parts: NDArray, positions: NDArray, location: NDArray, coefficients: NDArray, imag_share: float
-) -> None:
+def _subtract(parts: NDArray, positions: NDArray, location: NDArray, coefficients: NDArray, imag_share: float) -> None:
     for start in range(0, len(positions), 1024):  # each stretch stays in the cache for all the lines
         p, real, imag = (
             positions[start : start + 1024],

@@ -46,10 +46,7 @@ def partition(lines: NDArray, peaks: NDArray, powers: NDArray, sampling: Samplin
     lines["location"] = seeds[: len(lines)]
     powers = np.concatenate([np.zeros(len(lines)), powers])
     order, bin_width = np.argsort(seeds), 1 / sampling.extent
-    groups, pending = (
-        [],
-        np.split(order, np.flatnonzero(np.diff(seeds[order]) > APART_BINS * bin_width) + 1)[::-1],
-    )
+    groups, pending = ([], np.split(order, np.flatnonzero(np.diff(seeds[order]) > APART_BINS * bin_width) + 1)[::-1])
     while pending:
         group = pending.pop()
         if len(group) > MOST_SEEDS or np.ptp(seeds[group]) > WIDEST_BINS * bin_width:
@@ -63,10 +60,7 @@ def partition(lines: NDArray, peaks: NDArray, powers: NDArray, sampling: Samplin
     borders = [outer[0], *(ends[:-1, 1] + ends[1:, 0]) / 2, outer[1]]
     zones = [
         Zone(
-            (
-                max(first - MARGIN_BINS * bin_width, borders[n]),
-                min(last + MARGIN_BINS * bin_width, borders[n + 1]),
-            ),
+            (max(first - MARGIN_BINS * bin_width, borders[n]), min(last + MARGIN_BINS * bin_width, borders[n + 1])),
             lines[group[group < len(lines)]],
             powers[group].max(),
         )
@@ -92,7 +86,7 @@ def fit_zone(
     at_nyquist = sampling.real and sampling.step is not None and not at_zero and high > 0.5 - touch
     real, sense = at_zero or at_nyquist, -1 if at_nyquist else 1
     centre = 0.0 if at_zero else 0.5 if at_nyquist else (low + high) / 2
-    band = (sense * (low - centre), sense * (high - centre))[::sense]
+    band = (centre - high, centre - low) if at_nyquist else (low - centre, high - centre)
     domain = (0.0, band[1]) if real else band
     blocks = residual.blocks(2 ** math.ceil(math.log2(max(64, 8 * domain[1] * sampling.extent))))
 
@@ -101,13 +95,9 @@ def fit_zone(
     leftover = residual.zoom(centre, blocks)
     data = leftover + steering(blocks.positions, start) @ before
     local = Sampling(blocks.positions, None, domain, domain, real)
-    plan = make_plan(
-        Problem(local, count=count, false_alarm=problem.false_alarm), blocks.sizes / blocks.sizes.mean()
-    )
+    plan = make_plan(Problem(local, count=count, false_alarm=problem.false_alarm), blocks.sizes / blocks.sizes.mean())
 
-    where = np.array([low, high]) - (
-        round(centre / sampling.period) * sampling.period if sampling.period else 0
-    )
+    where = np.array([low, high]) - (round(centre / sampling.period) * sampling.period if sampling.period else 0)
     level = max(floor.at(where).max(), least_level, DEPTH * zone.peak)
     stretch = np.abs(floor.centres - where.mean()).argmin()
     plan.settings["known_variance"] = level / blocks.sizes.mean() / (1 if real else 2)
@@ -124,9 +114,7 @@ def fit_zone(
     offset = found.offset[0]
     if at_zero:
         residual.subtract_offset(offset)
-    elif (
-        at_nyquist and offset**2 * len(sampling) > 25 * level
-    ):  # the fit's offset is a line at the Nyquist frequency
+    elif at_nyquist and offset**2 * len(sampling) > 25 * level:  # the fit's offset is a line at the Nyquist frequency
         lines = np.append(lines, np.array((0.5, 0.0, 1.0, offset), LINE))
     residual.subtract(
         np.concatenate([lines["location"], zone.lines["location"]]),
@@ -138,9 +126,7 @@ def fit_zone(
     )
     change = after - (data - leftover) + (offset if at_zero else 0)
     moved = np.abs(change.real if real else change) ** 2 @ blocks.sizes
-    return lines, len(lines) != len(zone.lines) or moved > 0.1 * max(
-        floor.at(where).min(), 1e-6 * least_level
-    )
+    return lines, len(lines) != len(zone.lines) or moved > 0.1 * max(floor.at(where).min(), 1e-6 * least_level)
 
 
 def _seen(coefficients: NDArray, sense: int) -> NDArray:

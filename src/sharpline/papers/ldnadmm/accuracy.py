@@ -26,9 +26,7 @@ def phases(settings: Settings) -> Report:
     cases: Cases = {(gap, snr_db): (_angles(settings, gap), snr_db) for gap, snr_db in points}
     tables = _compare(cases, "Resolved", "pair", settings)
     tables[0].add_published({"ldnadmm-zero-phase": published.RESOLVED})
-    tables[2].add_published(
-        {name: {(2, 0): rmse, (4, 0): rmse} for name, rmse in published.PAIR_RMSE.items()}
-    )
+    tables[2].add_published({name: {(2, 0): rmse, (4, 0): rmse} for name, rmse in published.PAIR_RMSE.items()})
     return Report(_note(settings, "Two targets"), tables, label=lambda point: "{}°, {} dB".format(*point))
 
 
@@ -43,9 +41,7 @@ def separation(settings: Settings) -> Report:
     gaps = settings.points(protocol.SEPARATIONS_DEG, protocol.PRINTED_SEPARATIONS_DEG)
     cases: Cases = {gap: (_angles(settings, gap), 0) for gap in gaps}
     tables = _compare(cases, "Resolved", "separation, degrees", settings, protocol.PRINTED_SEPARATIONS_DEG)
-    tables[0].add_published(
-        {"ldnadmm-zero-phase": {gap: p for (gap, snr), p in published.RESOLVED.items() if not snr}}
-    )
+    tables[0].add_published({"ldnadmm-zero-phase": {gap: p for (gap, snr), p in published.RESOLVED.items() if not snr}})
     tables[2].add_published({name: {2: rmse, 4: rmse} for name, rmse in published.PAIR_RMSE.items()})
     return Report(_note(settings, "Figure 11. Two targets at 0 dB"), tables, curves(tables))
 
@@ -120,9 +116,7 @@ def _compare(
     for column, (angles, snr_db) in cases.items():
         for share, error, zero_phase in zip(shares, errors, PHASES.values(), strict=True):
             scenes = simulate.direction_scenes(angles, snr_db, zero_phase=zero_phase, seed=settings.rng)
-            found = {
-                name: _locate(scenes, name, SECTOR_DEG, settings) for name in (*ZERO_PHASE_MODELS, *METHODS)
-            }
+            found = {name: _locate(scenes, name, SECTOR_DEG, settings) for name in (*ZERO_PHASE_MODELS, *METHODS)}
             exact = posterior.estimates(scenes.samples, angles.shape[1], scenes.noise_power[0], zero_phase)
             found |= {"exact posterior, mean": exact.mean, "exact posterior, peaks": exact.peaks}
             for name, estimate in found.items():
@@ -133,18 +127,10 @@ def _compare(
     return shares + errors
 
 
-def _locate(
-    scenes: simulate.Scenes, method: str, fov_deg: tuple[float, float], settings: Settings
-) -> NDArray:
+def _locate(scenes: simulate.Scenes, method: str, fov_deg: tuple[float, float], settings: Settings) -> NDArray:
     count = scenes.location.shape[1]
     return estimate_directions(
-        scenes.samples,
-        ARRAY,
-        count=count,
-        fov_deg=fov_deg,
-        method=method,
-        snapshot_axis=None,
-        workers=settings.workers,
+        scenes.samples, ARRAY, count=count, fov_deg=fov_deg, method=method, snapshot_axis=None, workers=settings.workers
     ).angle_deg
 
 

@@ -27,9 +27,7 @@ class DenoiserTask(DirectionTask):
         return (noisy - self.network(noisy) - clean).square().sum(-1).mean()
 
 
-def trained_denoiser(
-    depth: int, channels: int, seconds: float, seed: int
-) -> tuple[Callable[[NDArray], NDArray], int]:
+def trained_denoiser(depth: int, channels: int, seconds: float, seed: int) -> tuple[Callable[[NDArray], NDArray], int]:
     """A function from snapshots (batch, elements) to denoised ones, and how many examples it learned from."""
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)

@@ -18,10 +18,7 @@ MODELS = ("ldnadmm-zero-phase", "ldnadmm")
 def denoising(settings: Settings) -> Report:
     snrs = settings.points(protocol.SNRS_DB, protocol.PRINTED_SNRS_DB)
     gaps = settings.points(protocol.SEPARATIONS_DEG, protocol.PRINTED_SEPARATIONS_DEG)
-    by_snr, by_gap = (
-        ("SNR, dB", protocol.PRINTED_SNRS_DB),
-        ("separation, degrees", protocol.PRINTED_SEPARATIONS_DEG),
-    )
+    by_snr, by_gap = (("SNR, dB", protocol.PRINTED_SNRS_DB), ("separation, degrees", protocol.PRINTED_SEPARATIONS_DEG))
     tests: list[tuple[str, tuple, dict]] = [  # title, columns, and each column's separation and SNR
         ("MSE, one target", by_snr, {snr: (None, snr) for snr in snrs}),
         ("Output SNR in dB, one target", by_snr, {snr: (None, snr) for snr in snrs}),
@@ -37,11 +34,7 @@ def denoising(settings: Settings) -> Report:
                 angles = simulate.paper_angles(settings.trials, gap, seed=settings.rng)
                 scenes = simulate.direction_scenes(angles, snr_db, zero_phase=zero_phase, seed=settings.rng)
                 for name, y in _denoised(scenes, zero_phase, settings).items():
-                    table.add(
-                        name,
-                        column,
-                        Score.mean(squared_error(y, scenes) if is_error else output_snr(y, angles)),
-                    )
+                    table.add(name, column, Score.mean(squared_error(y, scenes) if is_error else output_snr(y, angles)))
                 if not is_error:
                     table.add("without noise", column, Score.mean(output_snr(scenes.clean, angles)))
             if gap and zero_phase:

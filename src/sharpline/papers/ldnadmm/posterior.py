@@ -65,12 +65,7 @@ def zero_phase_signal(y: NDArray, count: int, noise_power: NDArray) -> NDArray[n
 
 @kernel
 def _sum_pairs(
-    beams: NDArray,
-    turns: NDArray,
-    energy: NDArray,
-    zero_phase: bool,
-    scaled_bessel: NDArray,
-    weights: NDArray,
+    beams: NDArray, turns: NDArray, energy: NDArray, zero_phase: bool, scaled_bessel: NDArray, weights: NDArray
 ) -> None:
     """`scaled_bessel[n]` is `exp(-x) I0(x)` at `x = n / 16`."""
     cells = beams.shape[1]

@@ -18,9 +18,7 @@ CONTENDERS: dict[str, MethodLike] = {
 }
 
 
-def unit_spectrum(
-    samples: NDArray, method: MethodLike, settings: Settings, size: int = 4096
-) -> NDArray[np.float64]:
+def unit_spectrum(samples: NDArray, method: MethodLike, settings: Settings, size: int = 4096) -> NDArray[np.float64]:
     """A "lines" spectrum as it is; any other with its floor taken off and its peak scaled to about 1."""
     result = spectrum(samples, method=method, size=size, workers=settings.workers)
     if result.kind == "lines":

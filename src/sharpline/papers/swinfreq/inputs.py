@@ -21,9 +21,7 @@ def read_scenes(path: str | os.PathLike[str]) -> dict[float, tuple[NDArray, NDAr
     labels = checks.real_vector("label_db", labels)
     fits = samples.ndim == frequency.ndim == 3 and samples.shape[:2] == frequency.shape[:2]
     if not (fits and len(labels) == len(samples) and samples.dtype.kind + frequency.dtype.kind == "cf"):
-        raise InputError(
-            f"{path} must hold {layout}, not shapes {labels.shape}, {samples.shape}, {frequency.shape}"
-        )
+        raise InputError(f"{path} must hold {layout}, not shapes {labels.shape}, {samples.shape}, {frequency.shape}")
     if samples.shape[1] < 2 or not np.isfinite(frequency).any(axis=-1).all() or np.isinf(frequency).any():
         raise InputError(f"{path} must hold at least two scenes per label, each with a true frequency")
     return {

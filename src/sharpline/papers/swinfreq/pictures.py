@@ -18,15 +18,11 @@ LENGTH = 64
 
 
 def sidelobes(settings: Settings) -> Report:
-    table = Table(
-        f"Highest sidelobe in dB, counted as {FLOOR_DB} where it is lower", "pair, SNR label", ".1f"
-    )
+    table = Table(f"Highest sidelobe in dB, counted as {FLOOR_DB} where it is lower", "pair, SNR label", ".1f")
     grid, examples = np.arange(4096) / 4096 - 0.5, {}
     for separation in (0.6, 1.5):
         for label in (0, 20):
-            pairs = simulate.line_pairs(
-                settings.trials, separation, label + LABEL_OFFSET_DB, seed=settings.rng
-            )
+            pairs = simulate.line_pairs(settings.trials, separation, label + LABEL_OFFSET_DB, seed=settings.rng)
             bins = (grid - pairs.location.mean(axis=1, keepdims=True)) * LENGTH
             case = f"{separation} bins, {label} dB"
             for name in SHOWN:

@@ -61,9 +61,7 @@ def psnr(settings: Settings) -> Report:
 
 def resolution(settings: Settings) -> Report:
     dip = Table("Resolved by the dip test", "separation, bins")
-    strict = Table(
-        "Resolved strictly: exactly two lines, each within half the separation", "separation, bins"
-    )
+    strict = Table("Resolved strictly: exactly two lines, each within half the separation", "separation, bins")
     for separation in published.SEPARATIONS_BINS:
         pairs = _unequal_pairs(separation, settings)
         for name, method in CONTENDERS.items():
@@ -108,9 +106,7 @@ def invariance(settings: Settings) -> Report:
         for name, (factor, shift) in changes.items():
             after = np.roll(unit_spectrum(factor * samples, method, settings), -shift, axis=1)
             table.add(method, name, Score.mean(np.abs(after - before).max(axis=1)))
-    return Report(
-        f"The mean over {settings.trials} scenes at 20 dB, after shifting the spectrum back.", [table]
-    )
+    return Report(f"The mean over {settings.trials} scenes at 20 dB, after shifting the spectrum back.", [table])
 
 
 def _unequal_pairs(separation: float, settings: Settings) -> simulate.Scenes:
@@ -125,10 +121,6 @@ def _missed(scenes: simulate.Scenes, method: MethodLike, settings: Settings) -> 
     missed = np.zeros(len(scenes.samples))
     for count in np.unique(scenes.count):
         rows = scenes.count == count
-        lines = estimate_frequencies(
-            scenes.samples[rows], count=count, method=method, workers=settings.workers
-        )
-        missed[rows] = metrics.missed_lines(
-            lines.frequency, scenes.location[rows], 0.5 / scenes.samples.shape[1]
-        )
+        lines = estimate_frequencies(scenes.samples[rows], count=count, method=method, workers=settings.workers)
+        missed[rows] = metrics.missed_lines(lines.frequency, scenes.location[rows], 0.5 / scenes.samples.shape[1])
     return missed

@@ -1,0 +1,125 @@
+"""Every method beside the peers on the same inputs: accuracy, speed and memory. All are told the count."""
+
+import warnings
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+import sharpline as sl
+from benchmarks import peers
+from benchmarks.measure import PAPER, RNG, command, peak_megabytes, seconds, table
+from sharpline import metrics, simulate
+from sharpline.methods.registry import METHODS
+
+SIGNALS, SCORED = 2000, 300
+#: A component is found if an estimate lies within this share of a bin.
+TOLERANCE_BINS = 0.2
+HEADER = [
+    "Method",
+    "Found",
+    "Signals/s",
+    "Over the fastest peer's same method",
+    "One call, µs",
+    "Peak MB",
+    "Command, s",
+]
+
+
+def compare(data, truth, bin_width, estimate, methods, rivals, arguments, folder):
+    """Rows of `HEADER`. `estimate(data, method)` and the rivals give locations in the unit of `truth`."""
+
+    def found(locations):
+        padded = np.array([np.pad(row, (0, truth.shape[1] - len(row)), constant_values=np.nan) for row in locations])
+        # Halved, so that sines fit the metric's circle.
+        missed = metrics.missed_lines(padded / 2, truth[:SCORED] / 2, TOLERANCE_BINS * bin_width / 2)
+        return 1 - missed.mean() / truth.shape[1]
+
+    rows, fastest = [], {}
+    for (package, method), rival in rivals.items():
+        with warnings.catch_warnings(action="ignore"):
+            count = max(3, min(100, int(0.3 / seconds(partial(rival, data[0]), 0))))
+            rate = count / seconds(lambda rival=rival, count=count: [rival(row) for row in data[:count]], 0.5)
+            score, peak = found([rival(row) for row in data[:SCORED]]), peak_megabytes(partial(rival, data[0]))
+        fastest[method] = max(rate, fastest.get(method, 0))
+        rows.append([f"{package} {method}", score, rate, None, 1e6 / rate, peak, None])
+    np.save(folder / "one.npy", data[0])
+    for method in methods:
+        try:
+            one = seconds(partial(estimate, data[:8], method), 0) / 8
+        except sl.InputError:
+            continue
+        batch = data[: int(np.clip(0.5 / one, 32, SIGNALS))]
+        rate = len(batch) / seconds(partial(estimate, batch, method), 0.5)
+        alone = seconds(lambda method=method: [estimate(data[n : n + 1], method) for n in range(20)], 0.1) / 20
+        by_command, _ = command(arguments[0], folder / "one.npy", *arguments[1:], "--method", method, repeats=2)
+        peak = peak_megabytes(partial(estimate, batch, method))
+        score = found(estimate(data[:SCORED], method))
+        rows.append([f"`{method}`", score, rate, rate / fastest.get(method, np.nan), 1e6 * alone, peak, by_command])
+    return rows
+
+
+def cases():
+    names = [name for name in METHODS if name != "bayes" and "zero-phase" not in name]
+    frequencies = [name for name in names if METHODS[name].frequencies and name != "bartlett"]
+    directions = [name for name in names if METHODS[name].directions and name != "periodogram"]
+
+    scenes = simulate.frequency_scenes(12 * SIGNALS, 20, seed=RNG)
+    five = scenes.count == 5
+    yield (
+        "Five clustered lines in 64 samples at 20 dB",
+        (scenes.samples[five], scenes.location[five, :5], 1 / 64),
+        lambda x, method: sl.estimate_frequencies(x, count=5, method=method).frequency,
+        (frequencies, peers.for_frequencies(64, 5), ["freq", "--count", 5]),
+    )
+    tones = simulate.observe(np.arange(64), RNG.uniform(0.05, 0.45, (SIGNALS, 2)), 1, 20, seed=RNG)
+    yield (
+        "Two real tones in 64 samples at 20 dB",
+        (tones.samples.real, tones.location, 1 / 64),
+        lambda x, method: sl.estimate_frequencies(x, count=2, method=method).frequency,
+        (["auto", "ml"], peers.for_real_tones(2), ["freq", "--count", 2]),
+    )
+    for title, array, snapshots, separation, snr_db in [
+        ("Two targets 3° apart, one snapshot of the paper's array at 10 dB", PAPER, 1, 3, 10),
+        ("Two sources 5° apart, 100 snapshots of 8 elements at 0 dB", sl.LinearArray.uniform(8), 100, 5, 0),
+    ]:
+        angles = RNG.uniform(-30, 27, (SIGNALS, 1)) + np.array([0, separation])
+        y = simulate.random_phases((SIGNALS, snapshots, 2), RNG) @ array.steering(angles).mT
+        y += 10 ** (-snr_db / 20) * simulate.complex_noise(y.shape, RNG)
+        halves = ",".join(f"{2 * p:g}" for p in array.positions)
+
+        def estimate(y, method, array=array):
+            sources = sl.estimate_directions(y, array, count=2, fov_deg=(-60, 60), snapshot_axis=1, method=method)
+            return np.sin(np.radians(sources.angle_deg))
+
+        arguments = ["doa", "--array", halves, "--count", 2, "--fov", -60, 60, "--rows", "snapshots"]
+        rivals = peers.for_directions(array.positions, 2, snapshots)
+        yield (
+            title,
+            (y, np.sin(np.radians(angles)), 1 / np.ptp(array.positions)),
+            estimate,
+            (directions, rivals, arguments),
+        )
+
+
+def run(folder):
+    figure = Figure(figsize=(12, 8.5), layout="constrained")
+    for axes, (title, scenes, estimate, contenders) in zip(figure.subplots(2, 2).flat, cases(), strict=True):
+        rows = compare(*scenes, estimate, *contenders, folder)
+        yield table(title, HEADER, rows)
+        for n, (label, score, rate, *_) in enumerate(sorted(rows, key=lambda row: row[2])):
+            colour = "tab:blue" if label.startswith("`") else "tab:orange"
+            axes.plot(rate, 100 * score, "o", color=colour)
+            offset = (0, -11 if n % 2 else 5)
+            axes.annotate(
+                label.strip("`"),
+                (rate, 100 * score),
+                offset,
+                textcoords="offset points",
+                ha="center",
+                size=8,
+                color=colour,
+            )
+        axes.set(title=title, xscale="log", xlabel="Signals per second", ylabel="Components found within 0.2 bins (%)")
+        axes.margins(0.12)
+    figure.savefig(folder / "accuracy-against-speed.png", dpi=90)
