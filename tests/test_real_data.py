@@ -78,3 +78,11 @@ def test_psnr_on_the_fixed_scenes(shared, method, least):
         if label in least:
             values = sl.spectrum(samples, method=method).values
             assert metrics.psnr(values, metrics.target_spectrum(frequency)).mean() >= least[label]
+
+
+def test_the_mains_track_stays_on_the_mains(shared):
+    capture = sl.load(shared / "mains/mains.wav")
+    lines = sl.track_frequencies(capture.samples, fs=capture.fs, frame=400).lines
+    strong = lines.amplitude > 0.1 * np.nanmax(lines.amplitude)
+    assert np.all(strong.sum(axis=1) == 1)
+    assert np.all((lines.frequency[strong] > 49.96) & (lines.frequency[strong] < 50.05))

@@ -192,3 +192,12 @@ def test_the_lines_spectrum_of_a_clean_signal_is_the_papers_target():
     frequency = np.array([-0.4999, 0.1, 0.11])
     values = sl.spectrum(tones(frequency, [1, 0.2, 1j])).values
     np.testing.assert_allclose(values, metrics.target_spectrum(frequency[None])[0], atol=1e-5)
+
+
+def test_a_tone_that_slowly_changes_is_not_split_in_two():
+    t = np.arange(400) / 400
+    wobble = 0.004 * (t - 0.5) ** 2 + 0.0005 * np.sin(2 * np.pi * 2.4 * t)
+    x = (1 - 0.004 * (t - 0.5) ** 2) * np.cos(2 * np.pi * 50 * t + wobble)
+    lines = sl.estimate_frequencies(x + 4e-4 * np.random.default_rng(0).normal(size=(20, 400)), 400)
+    assert np.mean(lines.count == 1) >= 0.9
+    np.testing.assert_allclose(lines.amplitude[lines.count == 1, 0], 1, atol=2e-3)

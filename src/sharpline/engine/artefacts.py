@@ -20,6 +20,8 @@ from sharpline.engine.vectors import product, squared
 GHOST_SHARE, GHOST_PROOF = 0.02, 0.5
 SATELLITE_SHARE, SATELLITE_PROOF = 3e-5, 300.0
 SATELLITE_BINS = 8.0
+#: Array errors can also split a source in two, and so can a tone's slow change, within this many bins.
+SPLIT_BINS = 0.25
 CLEAR, FAINT, HUGGING = range(3)
 
 
@@ -34,7 +36,7 @@ def _suspicion(s: State, k: int) -> int:
             reach = SATELLITE_SHARE * energy / (1 + gap * gap) * (gap < SATELLITE_BINS)
         if work.gain[k] < reach and own < 0.15 * energy:
             verdict = max(verdict, HUGGING if gap < 1 else FAINT)
-        elif work.gain[k] < reach and own < energy and settings.is_array:  # errors can split a source
+        elif own < energy and (work.gain[k] < reach if settings.is_array else gap < SPLIT_BINS):
             verdict = max(verdict, FAINT)
     return verdict
 
@@ -59,7 +61,7 @@ def _stands_out_in_its_rows(s: State, k: int) -> bool:
 def drop_artefacts(s: State) -> bool:
     """Remove them from the fit, weakest first; say whether there were any. The fit then needs `evaluate`."""
     settings, work = s.settings, s.work
-    proof = GHOST_PROOF if settings.is_array else SATELLITE_PROOF
+    share, proof = (GHOST_SHARE, GHOST_PROOF) if settings.is_array else (SATELLITE_SHARE, SATELLITE_PROOF)
     dropped = False
     while work.count > 1 and work.rss > work.floor:
         measure_gains(s)
@@ -82,7 +84,7 @@ def drop_artefacts(s: State) -> bool:
         with_it = work.rss
         remove(work, weakest)
         refine(s, FINE, math.inf)
-        if settings.rows == 1 and work.rss - with_it > proof * with_it:
+        if settings.rows == 1 and work.rss - with_it > min(proof * with_it, share * work.energy):
             restore(work, REMOVAL)
             break
         dropped = True

@@ -17,7 +17,7 @@ from sharpline.networks.model import Model
 
 SHORTEST, LONGEST = 16, 512
 #: Cells per run: the activations of so many fit the second-level cache.
-CELLS_PER_RUN = 512
+CELLS_PER_RUN = 1024
 #: Peaks are sought on this many points per bin, and count as lines above this share of a unit bump.
 POINTS_PER_BIN, LINE_HEIGHT = 64, 0.25
 

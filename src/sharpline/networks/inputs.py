@@ -39,7 +39,7 @@ def snapshot_gain(y: NDArray, beams: NDArray) -> NDArray[np.complex128]:
 
     `y` is (batch, elements); `beams` (elements, G) are steering vectors across the sector.
     """
-    output = np.einsum("bm,mg->bg", y, beams.conj())
+    output = y @ beams.conj()
     strongest = np.take_along_axis(output, np.abs(output).argmax(axis=1)[:, None], axis=1)
     rms = np.sqrt(np.mean(np.abs(y) ** 2, axis=-1, keepdims=True))
     return np.exp(-1j * np.angle(strongest)) / np.where(rms > 0, rms, 1)

@@ -74,6 +74,7 @@ def _panels(figure: Figure, panels: list[Curves], row_label: str) -> None:
             axes.grid()
         stacked[-1].set_xlabel(panels[-1].label)
         return
+    panels = [_with_power(curves, panels[0]) for curves in panels]
     if _straddles_the_wrap(panels[0]):
         panels = [_from_zero(curves) for curves in panels]
     window = _close_up(panels[0])
@@ -85,6 +86,13 @@ def _panels(figure: Figure, panels: list[Curves], row_label: str) -> None:
         beside[0].set_ylabel(row_label)
     for axes in rows[1] if window else ():
         axes.set(**window, title=f"{axes.get_title()}, close-up")
+
+
+def _with_power(curves: Curves, ordinary: Curves) -> Curves:
+    """Unit bumps scaled by the ordinary spectrum beneath them, so that faint signals do not outshine the scene."""
+    if curves.kind != "lines" or ordinary.kind != "power" or ordinary.values.shape != curves.values.shape:
+        return curves
+    return curves._replace(values=curves.values * ordinary.values, kind="power")
 
 
 def _straddles_the_wrap(curves: Curves) -> bool:
