@@ -12,7 +12,8 @@ from sharpline.core.problem import Problem
 from sharpline.core.sampling import Sampling
 from sharpline.engine import state
 
-CELLS_PER_BIN = 4
+#: At least; the FFT's length is then rounded up to a power of two.
+CELLS_PER_BIN = 3
 #: Positions off any lattice are spread linearly onto one this much finer than the domain needs.
 SPREAD_MARGIN = 4
 MAX_FFT = 2**18
