@@ -1,4 +1,4 @@
-"""Time everything, on an otherwise idle machine: python -m benchmarks [PART ...] [--picture FILE]"""
+"""Measure everything, on an otherwise idle machine: python -m benchmarks [PART ...] [--picture FILE]"""
 
 import argparse
 import shutil
@@ -6,7 +6,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ["targets", "comparison", "scaling", "programs"]
+PARTS = ["targets", "comparison", "scaling", "programs", "accuracy"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")

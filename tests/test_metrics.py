@@ -65,3 +65,9 @@ def test_distances_wrap_and_an_unmatched_line_costs_a_half():
 def test_the_interval_covers_the_true_mean_95_times_in_100():
     intervals = [metrics.mean_interval(row) for row in np.random.default_rng(0).normal(size=(2000, 200))]
     assert np.mean([abs(mean) < margin for mean, margin in intervals]) == pytest.approx(0.95, abs=0.015)
+
+
+def test_a_true_line_vouches_for_one_estimate_only():
+    estimate, truth = np.array([[0.1, 0.101, 0.499, np.nan]]), np.array([[0.1004, -0.4995]])
+    paired = metrics.matched(estimate, truth, 0.002)[0]
+    assert (paired[:2].sum(), paired[2], paired[3]) == (1, True, False)

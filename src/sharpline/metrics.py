@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.ndimage import uniform_filter1d
+from scipy.optimize import linear_sum_assignment
 
 from sharpline.core.sampling import BUMP_WIDTH_BINS
 from sharpline.core.steering import wrap
@@ -83,6 +84,15 @@ def chamfer(estimate: NDArray, truth: NDArray) -> NDArray[np.float64]:
 def missed_lines(estimate: NDArray, truth: NDArray, tolerance: float) -> NDArray[np.int64]:
     """How many true lines have no estimate within `tolerance` cycles per sample."""
     return np.sum((_distances(estimate, truth).min(axis=1, initial=0.5) > tolerance) & ~np.isnan(truth), axis=1)
+
+
+def matched(estimate: NDArray, truth: NDArray, tolerance: float) -> NDArray[np.bool_]:
+    """Which estimates have a true line of their own within `tolerance`, when as many as possible are paired."""
+    paired = np.zeros(estimate.shape, bool)
+    for row, far in zip(paired, _distances(estimate, truth) > tolerance, strict=True):
+        chosen, partners = linear_sum_assignment(far)
+        row[chosen] = ~far[chosen, partners]
+    return paired
 
 
 def mean_interval(scores: ArrayLike) -> tuple[float, float]:

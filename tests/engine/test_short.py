@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import least_squares, linear_sum_assignment
+from scipy.optimize import least_squares
 
 import sharpline as sl
 from sharpline import metrics, simulate
@@ -66,11 +66,7 @@ def test_one_line_meets_the_bound_with_honest_errors(length, snr_db):
 def test_probabilities_are_calibrated():
     scenes = simulate.frequency_scenes(2500, np.linspace(-3, 17, 2500), seed=21)
     lines = sl.estimate_frequencies(scenes.samples)
-    real = np.zeros(lines.frequency.shape)
-    for n, (found, truth) in enumerate(zip(lines.frequency, scenes.location, strict=True)):
-        far = ~(np.abs((found[:, None] - truth + 0.5) % 1 - 0.5) < 0.5 / 64)
-        rows, columns = linear_sum_assignment(far)
-        real[n, rows] = ~far[rows, columns]
+    real = metrics.matched(lines.frequency, scenes.location, 0.5 / 64)
     for low, high in [(0.55, 0.8), (0.8, 0.95), (0.95, 1)]:
         chosen = (lines.probability > low) & (lines.probability <= high)
         assert real[chosen].mean() == pytest.approx(lines.probability[chosen].mean(), abs=0.1)

@@ -7,7 +7,7 @@ component, are kept only if they leave much less behind than they take, as true 
 
 import math
 
-from sharpline.core.jit import inlined, inner
+from sharpline.core.jit import inner
 from sharpline.engine.edits import REMOVAL, remove, restore, save
 from sharpline.engine.linear import column_count, component_energy, measure_gains
 from sharpline.engine.refine import FINE, refine
@@ -57,7 +57,7 @@ def _stands_out_in_its_rows(s: State, k: int) -> bool:
     return log_exceedances(work.gain[k], rss * rows, 2 * rows, freedom, reach) < settings.log_false_alarm
 
 
-@inlined
+@inner
 def drop_artefacts(s: State) -> bool:
     """Remove them from the fit, weakest first; say whether there were any. The fit then needs `evaluate`."""
     settings, work = s.settings, s.work

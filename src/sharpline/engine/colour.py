@@ -62,7 +62,7 @@ def is_coloured(s: State) -> bool:
     """Whether the residual is correlated, or first-order autoregressive noise explains the slow lines better."""
     settings, work = s.settings, s.work
     values = settings.samples / settings.columns_each
-    if settings.is_array or settings.known_variance > 0 or settings.count >= 0 or work.rss <= work.floor:
+    if settings.is_array or settings.known_variance > 0 or work.rss <= work.floor:
         return False
     if settings.samples < LEAST_SAMPLES or values < 2 * work.count:
         return False

@@ -26,6 +26,7 @@ class Plan(NamedTuple):
     table: NDArray
     cells: NDArray
     twiddles: NDArray
+    counts: bool  #: the count is to be found
 
 
 def search_lattice(sampling: Sampling, cells_per_bin: float = CELLS_PER_BIN) -> tuple[float, bool, int]:
@@ -94,10 +95,15 @@ def make_plan(problem: Problem, weights: NDArray | None = None, searches: bool =
         "extent": extent,
     }
     settings = np.array([tuple(values[name] for name in state.SETTINGS.names or ())], state.SETTINGS)
-    return Plan(settings, table, np.stack([reversed_bits[cell], equaliser]), twiddles)
+    return Plan(settings, table, np.stack([reversed_bits[cell], equaliser]), twiddles, problem.count is None)
 
 
-cached_plan = lru_cache(maxsize=32)(make_plan)
+_remembered = lru_cache(maxsize=32)(make_plan)
+
+
+def cached_plan(problem: Problem, searches: bool = True) -> Plan:
+    """Plans for long records are made anew, as keeping them would hold on to much memory."""
+    return (_remembered if len(problem.sampling) <= 2**14 else make_plan)(problem, None, searches)
 
 
 @lru_cache(maxsize=8)

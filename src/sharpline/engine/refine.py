@@ -92,7 +92,7 @@ def refine(s: State, tolerance: float, abandon_above: float) -> None:
     damping, cost, moved, finished = 1e-7, math.inf, False, False
     for _ in range(MAX_ITERATIONS):
         evaluate(s)
-        if finished:
+        if finished or not work.count:
             return
         variance = noise(settings, work)[0]
         enough = tolerance * variance + 1e-30 * work.energy

@@ -34,8 +34,7 @@ def solve(data: NDArray, problem: Problem, depth: int) -> Components:
 
 
 def _analyse(rows: NDArray, problem: Problem, depth: int, guess: Components | None = None) -> Components:
-    from sharpline.engine.long.record import (
-        analyse,  # SciPy's FFT is slow to import, and small jobs need none
-    )
+    # SciPy's FFT is slow to import, and small jobs need none.
+    from sharpline.engine.long.record import analyse
 
     return analyse(rows[0], problem, depth, guess)

@@ -31,7 +31,8 @@ def solve(data: NDArray, plan: Plan, depth: int, start: NDArray | None = None) -
     data = np.ascontiguousarray(data, dtype=complex)
     memory = _allocate(plan, len(data), depth, start.shape[1])
     components, coefficients, figures = memory[-3:]
-    if solver.fit_batch(data, start, depth, memory):
+    searches = depth != solver.AMPLITUDES
+    if solver.fit_kernel(searches, searches and plan.counts)(data, start, depth, memory):
         solver.explore_batch(data, depth, memory)
     found = Components(components[0], components[1], components[2], coefficients, figures[0], figures[1], figures[2])
     return found, figures[COLOURED]
@@ -54,7 +55,7 @@ def _allocate(plan: Plan, batch: int, depth: int, given: int) -> tuple[NDArray, 
     columns = first_column + columns_each * (given if depth == solver.AMPLITUDES else capacity + 2)
     width = given if depth == solver.AMPLITUDES else state.CANDIDATES if depth == solver.CANDIDATES else capacity
     return (
-        *plan,
+        *plan[:4],
         _per_thread.work,
         np.empty((columns + 2 * rows, 2, plan.table.shape[1])),
         np.empty((2, rows, columns + 1), complex),

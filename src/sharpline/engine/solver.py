@@ -1,18 +1,20 @@
-"""The engine's two kernels. The posterior's is compiled only once a signal calls for it.
+"""The engine's kernels: the fit's, and the posterior's, which is compiled only once a signal calls for it.
 
 Both take `memory`: the arrays of a `State`, with its two records as arrays of one, and then of an `Output`.
 """
 
 import math
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 
 from numpy.typing import NDArray
 
 from sharpline.core.jit import inlined, inner, kernel
 from sharpline.engine.artefacts import drop_artefacts
 from sharpline.engine.colour import is_coloured
+from sharpline.engine.counted import fit_given_count
 from sharpline.engine.exchange import COLOURED, DOUBT, FITTED, RIDGE, Output, load, report, report_candidates
-from sharpline.engine.greedy import fit
+from sharpline.engine.greedy import fit_any_count
 from sharpline.engine.linear import LEAST_RIDGE, evaluate, measure_gains
 from sharpline.engine.posterior import adopt_candidates, doubt, explore
 from sharpline.engine.refine import measure_errors
@@ -41,33 +43,43 @@ def _unpack(m: tuple) -> tuple[State, Output]:
     return State(m[0][0], m[4][0], m[1], m[2], m[3], m[5], m[6], m[7], m[8]), Output(m[9], m[10], m[11])
 
 
-@partial(kernel, allocates=False)
-def fit_batch(data: NDArray, start: NDArray, depth: int, memory: tuple) -> int:
-    """Fit each of `data` (batch, rows, samples) from the locations `start` (batch, K); count the doubtful fits."""
-    s, out = _unpack(memory)
-    settings, work, doubtful, searches = s.settings, s.work, 0, depth != AMPLITUDES
-    for n in range(len(data)):
-        load(s, data[n], start[n], settings.capacity if searches else start.shape[1])
-        if searches and (work.energy > work.floor or settings.count > 0):
-            fit(s)
-        imperfect = searches and settings.count < 0 and drop_artefacts(s)
-        # The ridge has done its work on the locations; it should not shrink the amplitudes.
-        work.ridge = max(LEAST_RIDGE * settings.weight, searches * work.ridge / 16)
-        _assess(s)
-        drifts = report(s, out, n, not searches or settings.count >= 0)
-        # A strong line's wobble colours the residual too, but only a crowd is evidence about the noise.
-        coloured = searches and not (imperfect and work.count < 10) and is_coloured(s)
-        # The posterior may add to what the fit has found, but only the fit decides that there is more than noise.
-        # Its model has no place for artefacts, colour or drift.
-        goes_on = (
-            depth >= POSTERIOR and (work.count > 0 or depth == CANDIDATES) and not (imperfect or coloured or drifts)
-        )
-        out.figures[COLOURED, n], out.figures[RIDGE, n] = coloured, work.ridge
-        out.figures[DOUBT, n] = doubt(s) if goes_on else 0
-        doubtful += out.figures[DOUBT, n] != 0
-        for k in range(out.components.shape[2]):
-            out.components[FITTED, n, k] = work.u[k] / settings.extent if k < work.count else math.nan
-    return doubtful
+@cache
+def fit_kernel(searches: bool, counts: bool) -> Callable[[NDArray, NDArray, int, tuple], int]:
+    """The kernel that fits amplitudes only, `searches` for a given count, or also `counts`.
+
+    The two flags are constants to the compiler, so a first run waits only for the part that it needs.
+    """
+
+    def fit_batch(data: NDArray, start: NDArray, depth: int, memory: tuple) -> int:
+        """Fit each of `data` (batch, rows, samples) from the locations `start` (batch, K); count the doubtful."""
+        s, out = _unpack(memory)
+        settings, work, doubtful = s.settings, s.work, 0
+        for n in range(len(data)):
+            load(s, data[n], start[n], settings.capacity if searches else start.shape[1])
+            imperfect = coloured = False
+            if counts:
+                fit_any_count(s)
+                imperfect = drop_artefacts(s)
+            elif searches:
+                fit_given_count(s)
+            # The ridge has done its work on the locations; it should not shrink the amplitudes.
+            work.ridge = max(LEAST_RIDGE * settings.weight, work.ridge / 16 if searches else 0.0)
+            _assess(s)
+            drifts = report(s, out, n, not counts)
+            if counts:  # a strong line's wobble colours the residual too, but only a crowd tells of the noise
+                coloured = not (imperfect and work.count < 10) and is_coloured(s)
+            # The posterior may add to what the fit has found, but only the fit decides that there is more than
+            # noise. Its model has no place for artefacts, colour or drift.
+            goes_on = depth == CANDIDATES or (depth == POSTERIOR and work.count > 0)
+            out.figures[COLOURED, n], out.figures[RIDGE, n] = coloured, work.ridge
+            out.figures[DOUBT, n] = doubt(s) if goes_on and not (imperfect or coloured or drifts) else 0
+            doubtful += out.figures[DOUBT, n] != 0
+            for k in range(out.components.shape[2]):
+                out.components[FITTED, n, k] = work.u[k] / settings.extent if k < work.count else math.nan
+        return doubtful
+
+    fit_batch.__qualname__ = f"fit_batch_{searches:d}{counts:d}"  # a cache file each, as processes write them at once
+    return kernel(fit_batch, allocates=False)
 
 
 @partial(kernel, allocates=False)

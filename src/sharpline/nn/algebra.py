@@ -31,9 +31,6 @@ class Real:
         """`softmax(Q K^T + B) V` over the last two axes."""
         return (query @ key.mT + bias).softmax(-1) @ value
 
-    def magnitude(self, x: Tensor) -> Tensor:
-        return x
-
 
 class Complex(Real):
     """Tensors are (2, batch, positions, channels). If `equivariant`, layers commute with a change of phase."""
@@ -57,9 +54,6 @@ class Complex(Real):
         key_real, key_imag = key.mT.unbind()
         scores = cx.gauss_product(query, torch.stack([key_real, -key_imag])) + bias[:, None, None]
         return cx.gauss_product(cx.complex_softmax(scores), value)
-
-    def magnitude(self, x: Tensor) -> Tensor:
-        return cx.modulus(x)
 
 
 class CircularConv(nn.Module):
