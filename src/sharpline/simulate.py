@@ -69,11 +69,11 @@ def random_phases(shape: tuple[int, ...], seed: Seed = None) -> NDArray[np.compl
 
 
 def frequency_scenes(
-    batch: int, snr_db: ArrayLike, *, length: int = 64, max_count: int = 10, seed: Seed = None
+    batch: int, snr_db: ArrayLike, *, length: int = 64, max_count: int = 10, spread: float = 0.05, seed: Seed = None
 ) -> Scenes:
     """The SwinFreq protocol: 1 to `max_count` clustered lines, at least half a bin apart.
 
-    Each line follows the last by `d + sign(d) / (2 length)`, `d ~ Normal(0, 0.05)`. Amplitudes are uniform
+    Each line follows the last by `d + sign(d) / (2 length)`, `d ~ Normal(0, spread)`. Amplitudes are uniform
     in [0.1, 1]. `snr_db` is the true SNR of the whole signal: add `LABEL_OFFSET_DB` to a published label.
     """
     rng = np.random.default_rng(seed)
@@ -81,16 +81,15 @@ def frequency_scenes(
     frequency = np.empty((batch, max_count))
     frequency[:, 0] = rng.uniform(-0.5, 0.5, batch)
     for k in range(1, max_count):
-        redraw, spread = np.arange(batch), 0.05
+        redraw = np.arange(batch)
         for attempt in range(1000):
-            step = rng.normal(0, spread, redraw.size)
+            # In a short record a line can be boxed in by its neighbours.
+            step = rng.normal(0, spread if attempt <= 100 else 0.5, redraw.size)
             frequency[redraw, k] = wrap(frequency[redraw, k - 1] + step + np.sign(step) * spacing)
             distance = np.abs(wrap(frequency[redraw, :k] - frequency[redraw, k, None]))
             redraw = redraw[distance.min(axis=1) < spacing]
             if not redraw.size:
                 break
-            if attempt == 100:  # in a short record a line can be boxed in by its neighbours
-                spread = 0.5
     frequency[np.arange(max_count) >= rng.integers(1, max_count + 1, (batch, 1))] = np.nan
     coefficients = rng.uniform(0.1, 1, frequency.shape) * random_phases(frequency.shape, rng)
     return observe(np.arange(length), frequency, coefficients, snr_db, seed=rng)

@@ -7,7 +7,7 @@ from sharpline.networks.card import Geometry
 
 #: A zero-phase network knows its targets' strength, and shows one that it doubts only as a faint tail.
 #: This power brings such tails up.
-TAIL_EXPONENT = 0.6
+TAIL_EXPONENT = 0.5
 
 
 def grid_sines(geometry: Geometry) -> NDArray[np.float64]:

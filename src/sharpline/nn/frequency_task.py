@@ -1,6 +1,7 @@
 """What a frequency network learns from: scenes, labels and loss."""
 
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,6 +18,8 @@ from sharpline.nn.task import Batch, Recipe, Task, choose_preset
 POINTS_PER_CELL = 8
 #: Errors below this mean square, a PSNR of 43 dB, stop gaining weight in the logarithmic loss.
 ERROR_FLOOR = 5e-5
+#: Lines within a bin of each other are rare in the paper's scenes, so an eighth of a batch is made of them.
+TIGHT_SCENES = {"max_count": 3, "spread": 0.004}
 
 
 class FrequencyTask(Task):
@@ -31,9 +34,15 @@ class FrequencyTask(Task):
             self.recipe = Recipe(batch=256, adam_rate=3e-3)
             self.snr_db = (-10.0, 40.0)
         self.scenes = f"1 to 10 lines in {self.config.length} samples, SNR {self.snr_db[0]:g} to {self.snr_db[1]:g} dB"
+        self.scenes += "; an eighth of them 1 to 3 lines within a bin of each other" * self.config.tapered
 
     def draw(self, size: int, rng: np.random.Generator) -> Batch:
-        return self._draw(size, rng.uniform(*self.snr_db, size), rng)
+        tight = size // 8 if self.config.tapered else 0
+        batch = self._draw(size - tight, rng.uniform(*self.snr_db, size - tight), rng)
+        if not tight:
+            return batch
+        extra = self._draw(tight, rng.uniform(*self.snr_db, tight), rng, **TIGHT_SCENES)
+        return tuple(map(torch.cat, zip(batch, extra, strict=True)))
 
     def loss(self, batch: Batch) -> Tensor:
         error = self._squared_error(batch)
@@ -48,9 +57,9 @@ class FrequencyTask(Task):
             scores[f"PSNR at label {label} dB"] = float(-10 * error.log10().mean())
         return scores
 
-    def _draw(self, size: int, snr_db: np.ndarray | float, rng: np.random.Generator) -> Batch:
+    def _draw(self, size: int, snr_db: np.ndarray | float, rng: np.random.Generator, **options: Any) -> Batch:
         config = self.config
-        scenes = simulate.frequency_scenes(size, snr_db, length=config.length, seed=rng)
+        scenes = simulate.frequency_scenes(size, snr_db, length=config.length, seed=rng, **options)
         if config.tapered:
             inputs, centroid = centred_spectrum(scenes.samples)
             cells = CELLS_PER_BIN * config.length

@@ -8,7 +8,7 @@ from sharpline.papers.ldnadmm.denoising import fitted, ideal, squared_error
 from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings, needs_pytorch
 
-FULL_SECONDS, QUICK_SECONDS = 60.0, 3.0
+FULL_SECONDS, QUICK_SECONDS = 30.0, 3.0
 PAPER_DEPTH, PAPER_WIDTH = 15, 64
 
 
