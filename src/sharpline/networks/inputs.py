@@ -39,7 +39,8 @@ def snapshot_gain(y: NDArray, beams: NDArray) -> NDArray[np.complex128]:
 
     `y` is (batch, elements); `beams` (elements, G) are steering vectors across the sector.
     """
-    output = y @ beams.conj()
+    # Row by row: one large product would wake BLAS's threads, which then compete with ours.
+    output = (y[:, None] @ beams.conj())[:, 0]
     strongest = np.take_along_axis(output, np.abs(output).argmax(axis=1)[:, None], axis=1)
     rms = np.sqrt(np.mean(np.abs(y) ** 2, axis=-1, keepdims=True))
     return np.exp(-1j * np.angle(strongest)) / np.where(rms > 0, rms, 1)
