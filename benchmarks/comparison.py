@@ -13,8 +13,8 @@ from sharpline import metrics, simulate
 from sharpline.methods.registry import METHODS
 
 SIGNALS, SCORED = 2000, 300
-#: A component is found if an estimate lies within this share of a bin.
-TOLERANCE_BINS = 0.2
+#: A component is found if an estimate of its own lies within this share of a bin.
+TOLERANCE_BINS = 0.1
 HEADER = [
     "Method",
     "Found",
@@ -32,8 +32,7 @@ def compare(data, truth, bin_width, estimate, methods, rivals, arguments, folder
     def found(locations):
         padded = np.array([np.pad(row, (0, truth.shape[1] - len(row)), constant_values=np.nan) for row in locations])
         # Halved, so that sines fit the metric's circle.
-        missed = metrics.missed_lines(padded / 2, truth[:SCORED] / 2, TOLERANCE_BINS * bin_width / 2)
-        return 1 - missed.mean() / truth.shape[1]
+        return metrics.matched(padded / 2, truth[:SCORED] / 2, TOLERANCE_BINS * bin_width / 2).mean()
 
     rows, fastest = [], {}
     for (package, method), rival in rivals.items():
@@ -103,23 +102,25 @@ def cases():
 
 
 def run(folder):
-    figure = Figure(figsize=(12, 8.5), layout="constrained")
+    figure = Figure(figsize=(14, 9), layout="constrained")
     for axes, (title, scenes, estimate, contenders) in zip(figure.subplots(2, 2).flat, cases(), strict=True):
         rows = compare(*scenes, estimate, *contenders, folder)
         yield table(title, HEADER, rows)
-        for n, (label, score, rate, *_) in enumerate(sorted(rows, key=lambda row: row[2])):
-            colour = "tab:blue" if label.startswith("`") else "tab:orange"
-            axes.plot(rate, 100 * score, "o", color=colour)
-            offset = (0, -11 if n % 2 else 5)
-            axes.annotate(
-                label.strip("`"),
-                (rate, 100 * score),
-                offset,
-                textcoords="offset points",
-                ha="center",
-                size=8,
-                color=colour,
-            )
-        axes.set(title=title, xscale="log", xlabel="Signals per second", ylabel="Components found within 0.2 bins (%)")
-        axes.margins(0.12)
+        for n, (label, score, rate, *_) in enumerate(rows):
+            ours = label.startswith("`")
+            style = {
+                "marker": "osD^v"[n // 10 + 3 * (not ours)],
+                "color": f"C{n % 10}",
+                "fillstyle": "full" if ours else "none",
+            }
+            axes.plot(rate, 100 * score, linestyle="", label=label.strip("`"), **style)
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, frameon=False)
+        axes.set(
+            title=title,
+            xscale="log",
+            xlabel="Signals per second",
+            ylabel="Components found within 0.1 bins (%)",
+            ylim=(0, 103),
+        )
+        axes.title.set_size(10)
     figure.savefig(folder / "accuracy-against-speed.png", dpi=90)
