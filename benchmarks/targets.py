@@ -31,7 +31,7 @@ def run(folder):
     rows = [["Yardstick F", f, "1 F", None], ["Yardstick D", d, "1 D", None]]
 
     def add(label, call, data, yardstick, **options):
-        rate = len(data) / seconds(partial(call, data, **options))
+        rate = len(data) / seconds(partial(call, data, **options), 3)
         one_worker = len(data) / seconds(partial(call, data, workers=1, **options))
         ratio = f"{rate / {'F': f, 'D': d}[yardstick]:.3g} {yardstick}"
         if "freq" in options["method"] or "admm" in options["method"]:
