@@ -19,10 +19,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "network",
         help="swinfreq, cvswinfreq, cresfreq, resfreq, deepfreq, ldnadmm or admmnet; "
-        "the last two also with -zero-phase",
+        "the last two also with -zero-phase; or swinfreq-paper, cvswinfreq-paper or ldnadmm-paper",
     )
     parser.add_argument("--output", "-o", metavar="FILE", help="default: NETWORK.onnx")
     parser.add_argument("--minutes", type=float, default=10, help="the time budget (default: 10)")
+    parser.add_argument("--steps", type=int, metavar="N", help="a budget of steps in its place, which is repeatable")
     parser.add_argument("--preset", help="'default', as shipped, or 'paper', with the published sizes and loss")
     parser.add_argument("--device", default="cpu", help="cpu (default) or cuda")
     parser.add_argument("--threads", type=int, metavar="N", help="default: all cores")
@@ -42,6 +43,7 @@ def run(args: Namespace) -> None:
         args.network,
         output,
         minutes=args.minutes,
+        steps=args.steps,
         preset=args.preset,
         positions=None if array is None else array.positions_wavelengths,
         device=args.device,

@@ -5,6 +5,7 @@ import warnings
 from pathlib import Path
 
 import torch
+from torch.nn.utils import parametrize
 
 from sharpline.io.atomic import atomic_path
 from sharpline.networks.card import Card
@@ -12,6 +13,9 @@ from sharpline.networks.card import Card
 
 def export(network: torch.nn.Module, example: torch.Tensor, card: Card, path: Path) -> None:
     """Write `network`, which takes inputs like `example` in any batch, and at any length if it is tapered."""
+    for module in list(network.modules()):  # the file holds plain weights, however they were trained
+        for name in list(getattr(module, "parametrizations", ())):
+            parametrize.remove_parametrizations(module, name)
     free_axes = {0: torch.export.Dim("batch")}
     if card.architecture.get("filter") == "tapered":
         free_axes[1] = card.architecture["window"] * torch.export.Dim("windows", min=2)

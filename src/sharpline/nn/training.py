@@ -16,10 +16,13 @@ from sharpline.nn.direction_task import DirectionTask
 from sharpline.nn.export import export
 from sharpline.nn.frequency_task import FrequencyTask
 from sharpline.nn.optimiser import Muon
+from sharpline.nn.published_task import PublishedTask
 from sharpline.nn.task import Task
 from sharpline.simulate import PAPER_POSITIONS
 
-NETWORKS = [*frequency.PRESETS, *admm.PRESETS, *(f"{name}-zero-phase" for name in admm.PRESETS)]
+#: The published architectures, under recipes of our own.
+PUBLISHED = {"swinfreq-paper": PublishedTask, "cvswinfreq-paper": PublishedTask}
+NETWORKS = [*frequency.PRESETS, *admm.PRESETS, *(f"{name}-zero-phase" for name in admm.PRESETS), *PUBLISHED]
 CHECKPOINT_SECONDS = 20
 WARM_UP_STEPS = 50
 #: Streams spawned from the seed, which no plain integer seed of a test or a user can coincide with.
@@ -29,6 +32,10 @@ TRAINING_STREAM, SCORING_STREAM = 1, 2
 def make_task(name: str, preset: str | None = None, positions: ArrayLike | None = None) -> Task:
     if name not in NETWORKS:
         raise InputError(f"unknown network {name!r}; choose from {', '.join(NETWORKS)}")
+    if name in PUBLISHED:
+        if preset not in (None, "paper") or positions is not None:
+            raise InputError(f"{name} is the published network, and takes no other preset and no array")
+        return PUBLISHED[name](name)
     preset = preset or ("default" if "default" in frequency.PRESETS.get(name, ["default"]) else "paper")
     if name not in frequency.PRESETS:
         return DirectionTask(name, preset, PAPER_POSITIONS if positions is None else positions)
@@ -42,6 +49,7 @@ def train(
     output: str | Path,
     *,
     minutes: float = 10.0,
+    steps: int | None = None,
     preset: str | None = None,
     positions: ArrayLike | None = None,
     device: str = "cpu",
@@ -52,10 +60,13 @@ def train(
     """Train the network `name` and write it, with its card, to the ONNX file `output`.
 
     `positions` are a direction network's elements in wavelengths. State is kept in `output` + ".checkpoint":
-    the same call resumes from it, and `minutes` counts the time already spent.
+    the same call resumes from it, and `minutes` counts the time already spent. `steps` takes the place of
+    `minutes`, and gives the same network however fast the machine is.
     """
     if not minutes > 0:
         raise InputError(f"the time budget must be positive, not {minutes} minutes")
+    if steps is not None and steps < 1:
+        raise InputError(f"steps must be 1 or more, not {steps}")
     if device != "cpu" and not (device.startswith("cuda") and torch.cuda.is_available()):
         raise InputError(f"device {device!r} is not available to PyTorch here; use 'cpu'")
     output = Path(output)
@@ -67,12 +78,12 @@ def train(
         torch.manual_seed(seed)
         task = make_task(name, preset, positions)
     task.network.to(device)
-    card = fit(task, 60 * minutes, seed, output.with_name(output.name + ".checkpoint"), progress)
+    card = fit(task, 60 * minutes, seed, output.with_name(output.name + ".checkpoint"), progress, steps)
 
     rng = _stream(seed, SCORING_STREAM)
     with torch.no_grad():
         scores = {name: round(value, 3) for name, value in task.score(rng).items()}
-    command = f"sharpline train {name} --preset {card.preset} --minutes {minutes:g} --seed {seed}"
+    command = f"sharpline train {name} --preset {card.preset} --steps {card.training['steps']} --seed {seed}"
     if positions is not None and card.geometry:
         command += " --array " + ",".join(f"{2 * p:g}" for p in card.geometry.positions)
     card = replace(card, training={**card.training, "scenes": task.scenes, "command": command}, scores=scores)
@@ -80,8 +91,15 @@ def train(
     return card
 
 
-def fit(task: Task, seconds: float, seed: int = 0, state_path: Path | None = None, progress: bool = False) -> Card:
-    """Optimise `task.network` until `seconds` are spent, the rate falling linearly to zero over the last 80%."""
+def fit(
+    task: Task,
+    seconds: float,
+    seed: int = 0,
+    state_path: Path | None = None,
+    progress: bool = False,
+    steps: int | None = None,
+) -> Card:
+    """Optimise `task.network` for `steps`, or else `seconds`, the rate falling linearly to zero over the last 80%."""
     network, card = task.network, task.card
     optimisers = _optimisers(task)
     peak_rates = [optimiser.param_groups[0]["lr"] for optimiser in optimisers]
@@ -89,26 +107,27 @@ def fit(task: Task, seconds: float, seed: int = 0, state_path: Path | None = Non
         card = checkpoint.restore(state_path, card, network, optimisers)
     step, spent = card.training.get("steps", 0), card.training.get("seconds", 0.0)
     started, saved, average = time.monotonic() - spent, spent, None
+
+    def done() -> float:
+        return min(step / steps if steps else spent / seconds, 1.0)
+
     network.train()
-    layout = "{l_bar}{bar}| {n:.0f}/{total:.0f} s{postfix}"
-    with tqdm(
-        desc=card.name, total=seconds, initial=min(spent, seconds), bar_format=layout, disable=not progress
-    ) as bar:
-        while spent < seconds:
+    layout = "{l_bar}{bar}| {remaining} left{postfix}"
+    with tqdm(desc=card.name, total=1.0, initial=done(), bar_format=layout, disable=not progress) as bar:
+        while done() < 1:
             network.zero_grad()
             loss = task.loss(task.draw(task.recipe.batch, _stream(seed, TRAINING_STREAM, step)))
             loss.backward()
-            step += 1
             if torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True).isfinite():
                 for optimiser, peak in zip(optimisers, peak_rates, strict=True):
-                    optimiser.param_groups[0]["lr"] = peak * min(1, step / WARM_UP_STEPS, (1 - spent / seconds) / 0.8)
+                    optimiser.param_groups[0]["lr"] = peak * min(1, (step + 1) / WARM_UP_STEPS, (1 - done()) / 0.8)
                     optimiser.step()
                 average = loss.item() if average is None else 0.995 * average + 0.005 * loss.item()
                 bar.set_postfix_str(f"loss {average:.4f}, {step * task.recipe.batch:,} examples", refresh=False)
-            spent = time.monotonic() - started
-            bar.update(min(spent, seconds) - bar.n)
+            step, spent = step + 1, time.monotonic() - started
+            bar.update(done() - bar.n)
             card = replace(card, training={"steps": step, "seconds": spent, "examples": step * task.recipe.batch})
-            if state_path and (spent - saved > min(CHECKPOINT_SECONDS, seconds / 20) or spent >= seconds):
+            if state_path and (spent - saved > min(CHECKPOINT_SECONDS, seconds / 20) or done() == 1):
                 checkpoint.save(state_path, card, network, optimisers)
                 saved = spent
     network.eval()
