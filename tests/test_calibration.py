@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from sharpline.calibration import Calibration
+from sharpline.api.calibration import Calibration
 from sharpline.errors import InputError
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "calibration-v1.json"

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from sharpline.results import Sources
-from sharpline.tables import remarks, with_error
+from sharpline.api.results import Sources
+from sharpline.report.estimates import remarks
+from sharpline.report.text import with_error
 
 
 def sources(angles, stds, residual=0.01):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sharpline as sl
-from sharpline.tracking import frame_blocks
+from sharpline.api.tracking import frame_blocks
 
 N = np.arange(2560)
 NOISE = 0.01 * np.random.default_rng(0).normal(size=N.size)

@@ -13,7 +13,7 @@ from sharpline.batch.arrange import arrange
 from sharpline.batch.signals import Signals
 from sharpline.batch.snapshots import compress, covariance_rows
 from sharpline.batch.workers import map_pieces
-from sharpline.checks import real_number, whole_number
+from sharpline.core.checks import real_number, whole_number
 from sharpline.core.problem import Components, Problem
 from sharpline.core.sampling import Sampling
 from sharpline.errors import InputError

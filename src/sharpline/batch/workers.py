@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from sharpline.batch.signals import Signals
-from sharpline.checks import whole_number
+from sharpline.core.checks import whole_number
 
 Answer = TypeVar("Answer")
 #: A piece holds about this many samples, so that it stays in the cache and an interrupt is not kept waiting.

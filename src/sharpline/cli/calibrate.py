@@ -28,8 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     import numpy as np
 
-    from sharpline.radar.calibrate import calibrate, calibrate_radar
-    from sharpline.tables import render
+    from sharpline.api.gains import calibrate
+    from sharpline.radar.calibrate import calibrate_radar
+    from sharpline.report.text import render
 
     if args.range is not None and args.config is None:
         raise InputError("--range goes with --config")

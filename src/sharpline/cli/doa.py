@@ -31,8 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     import numpy as np
 
+    from sharpline.api.directions import estimate_directions, spatial_spectrum
     from sharpline.cli.report import write_estimates
-    from sharpline.spatial import estimate_directions, spatial_spectrum
 
     array = array_from(args)
     with open_output(args) as output:

@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from sharpline.temporal import estimate_frequencies
+    from sharpline.api.frequencies import estimate_frequencies
 
     if args.hop is not None and args.frame is None:
         raise InputError("--hop goes with --frame")
@@ -50,8 +50,8 @@ def run(args: Namespace) -> None:
 
 
 def _estimate(args: Namespace, capture: "Capture", estimate: Any, timing: dict[str, Any], output: Output) -> None:
+    from sharpline.api.frequencies import spectrum
     from sharpline.cli.report import write_estimates
-    from sharpline.temporal import spectrum
 
     signals = capture.samples.reshape(-1, capture.samples.shape[-1])
     if signals.shape[1] < min(len(signals), 5):
@@ -67,8 +67,8 @@ def _estimate(args: Namespace, capture: "Capture", estimate: Any, timing: dict[s
 
 
 def _track(args: Namespace, capture: "Capture", estimate: Any, output: Output) -> None:
+    from sharpline.api.tracking import Track, frame_blocks
     from sharpline.cli.report import write_estimates
-    from sharpline.tracking import Track, frame_blocks
 
     if capture.times is not None:
         raise InputError("--frame needs evenly spaced samples; give --fs if the time stamps only jitter")

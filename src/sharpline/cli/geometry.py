@@ -8,7 +8,7 @@ from sharpline.cli.reading import read_choices, read_rows
 from sharpline.errors import InputError
 
 if TYPE_CHECKING:
-    from sharpline.arrays import LinearArray
+    from sharpline.api.arrays import LinearArray
     from sharpline.io import Capture
     from sharpline.radar import RadarConfig
 
@@ -40,7 +40,7 @@ def add_array(parser: ArgumentParser) -> Any:
 
 
 def array_from(args: Namespace) -> "LinearArray":
-    from sharpline.arrays import LinearArray
+    from sharpline.api.arrays import LinearArray
 
     if (args.positions is None) != (args.wavelength is None):
         raise InputError("--positions and --wavelength go together")

@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     import numpy as np
 
-    from sharpline.imaging import range_profiles
+    from sharpline.api.imaging import range_profiles
 
     if not args.plot and not args.output:
         raise InputError("say where the profiles go: --plot FILE, --output FILE.npz or both")

@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from sharpline.resolution import resolution_limits
+    from sharpline.api.resolution import resolution_limits
 
     sampling = array_from(args) if args.samples is None else args.samples
     with open_output(args) as output:

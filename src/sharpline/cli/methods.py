@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from sharpline.methods.registry import METHODS
-    from sharpline.tables import render
+    from sharpline.report.text import render
 
     records = [
         {"name": name, "frequencies": entry.frequencies, "directions": entry.directions, "summary": entry.summary}

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from sharpline.cli.estimating import spectrum_options
-from sharpline.plot import draw
-from sharpline.plot.components import MOST_PANELS
+from sharpline.report.plot import draw
+from sharpline.report.plot.components import MOST_PANELS
 
 _MOST_ROWS = 1000
 

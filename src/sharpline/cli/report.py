@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
+from sharpline.api.results import Estimates, Lines
 from sharpline.cli.output import Output
-from sharpline.results import Estimates, Lines
-from sharpline.tables import describe, describe_many
+from sharpline.report.estimates import describe, describe_many
 
 Blocks = Iterable[tuple[Sequence[Any], Estimates]]
 

@@ -42,9 +42,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from sharpline.api.synthesis import simulate_snapshots, simulate_tones
     from sharpline.io.saving import save, write_csv
     from sharpline.radar import Reflector, simulate_cube
-    from sharpline.synthesis import simulate_snapshots, simulate_tones
 
     common = {"snr_db": args.snr, "seed": args.seed}
     if args.kind == "freq":

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+SPEED_OF_LIGHT = 299_792_458.0  #: metres per second
+
 
 def steering(positions: ArrayLike, locations: ArrayLike) -> NDArray[np.complex128]:
     """Return `exp(+j 2 pi p[m] u[k])`, shaped (..., samples, K).

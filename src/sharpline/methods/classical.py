@@ -7,7 +7,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from sharpline import checks, limits
+from sharpline import limits
+from sharpline.core import checks
 from sharpline.core.counting import RULES
 from sharpline.core.covariance import Covariance, default_subarray
 from sharpline.core.problem import Problem

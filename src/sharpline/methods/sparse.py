@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import convolve1d
 
-from sharpline import checks
+from sharpline.core import checks
 from sharpline.core.forms import CANDIDATES
 from sharpline.core.grids import Grid, regrid, search_grid
 from sharpline.core.peaks import highest_peaks

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
 
-from sharpline import checks
+from sharpline.core import checks
 from sharpline.core.forms import Form
 from sharpline.core.grids import Grid, regrid, search_grid
 from sharpline.core.problem import Problem

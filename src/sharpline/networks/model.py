@@ -11,7 +11,7 @@ from sharpline import limits
 from sharpline.errors import InputError
 from sharpline.networks.card import Card
 
-SHIPPED = Path(__file__).parents[1] / "models"
+SHIPPED = Path(__file__).parent / "weights"
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 #: Rows per run on a GPU, which wants far larger batches than a processor's cache does.
 GPU_BATCH = 1024

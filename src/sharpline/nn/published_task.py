@@ -13,12 +13,12 @@ from torch import Tensor, nn
 from torch.nn.utils.parametrize import register_parametrization
 
 from sharpline import metrics, simulate
+from sharpline.api.frequencies import spectrum
 from sharpline.networks.card import Card
 from sharpline.networks.inputs import as_parts, unit_power
 from sharpline.nn.frequency import PRESETS, DenseFilter, FrequencyConfig, FrequencyNet, TransposedHead
 from sharpline.nn.frequency_task import ERROR_FLOOR, TIGHT_SCENES, FrequencyTask
 from sharpline.nn.task import Batch, Recipe
-from sharpline.temporal import spectrum
 
 TEACHER, TEACHER_SHARE = "swinfreq", 0.8
 #: A layer norm keeps the level of its input only near its own epsilon, so the filter's output starts out there.

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sharpline import metrics
 from sharpline.io.atomic import atomic_path
-from sharpline.plot.style import STYLE
+from sharpline.report.plot.style import STYLE
 
 
 class Score(NamedTuple):

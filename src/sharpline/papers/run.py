@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sharpline import checks, limits
+from sharpline import limits
+from sharpline.core import checks
 from sharpline.errors import InputError
 from sharpline.papers import ldnadmm, swinfreq
 from sharpline.papers.report import Report

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from sharpline.arrays import CalibrationLike, LinearArray
+from sharpline.api.arrays import CalibrationLike, LinearArray
+from sharpline.api.directions import estimate_directions
+from sharpline.batch.progress import blocks
 from sharpline.methods.registry import MethodLike, resolve
-from sharpline.progress import blocks
 from sharpline.radar.config import RadarConfig
 from sharpline.radar.detection import Detections, detect
 from sharpline.radar.frames import RadarData, open_frames
 from sharpline.radar.points import PointCloud
-from sharpline.spatial import estimate_directions
 
 ConfigLike = RadarConfig | str | os.PathLike[str]
 _ANGLE_FIELDS = ("angle_deg", "angle_std_deg", "amplitude", "probability")

@@ -9,10 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from sharpline.core.steering import SPEED_OF_LIGHT
 from sharpline.errors import InputError
 from sharpline.io.options import check_choice
-
-SPEED_OF_LIGHT = 299_792_458.0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,17 +7,17 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from sharpline.api.results import Tabled
 from sharpline.radar.detection import RangeDopplerMap
-from sharpline.results import Result
-from sharpline.tables import ENDFIRE_DEG, counted, render, with_error
 
 Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class PointCloud(Result):
+class PointCloud(Tabled):
     """One entry per reflector, ordered by frame, range and angle. One cell's reflectors share its range."""
 
+    REPORT: ClassVar[str] = "points"
     FIELDS: ClassVar[tuple[str, ...]] = (
         "range_m",
         "range_std_m",
@@ -56,24 +56,6 @@ class PointCloud(Result):
 
     def __len__(self) -> int:
         return len(self.frame)
-
-    def __repr__(self) -> str:
-        header = ["frame", "range (m)", "speed (m/s)", "angle (deg)", "amplitude", "cell SNR (dB)", "probability", ""]
-        rows = [
-            [
-                str(self.frame[k]),
-                with_error(self.range_m[k], self.range_std_m[k]),
-                with_error(self.speed_mps[k], self.speed_std_mps[k]),
-                with_error(self.angle_deg[k], self.angle_std_deg[k]),
-                f"{self.amplitude[k]:.3g}",
-                f"{self.snr_db[k]:.1f}",
-                f"{self.probability[k]:.2f}",
-                "near endfire" if abs(self.angle_deg[k]) > ENDFIRE_DEG else "",
-            ]
-            for k in range(len(self))
-        ]
-        parts = [f"{counted(len(self), 'point')}; angles by {self.method}", *([render(header, rows)] if rows else [])]
-        return "\n".join(parts + [f"Note: {note}." for note in self.notes])
 
     @staticmethod
     def join(parts: "Sequence[PointCloud]") -> "PointCloud":

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline import metrics, simulate
+from sharpline.api.directions import estimate_directions
 from sharpline.core.bounds import cramer_rao_deg
 from sharpline.papers.curves import curves
 from sharpline.papers.ldnadmm import posterior, protocol, published
 from sharpline.papers.ldnadmm.protocol import ARRAY, PHASES, SECTOR_DEG
 from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings
-from sharpline.spatial import estimate_directions
 
 ZERO_PHASE_MODELS = ("ldnadmm-zero-phase", "admmnet-zero-phase")
 METHODS = ("ldnadmm", "admmnet", "auto", "ml", "admm", "omp")

@@ -10,7 +10,7 @@ from sharpline.papers.ldnadmm import published
 from sharpline.papers.ldnadmm.protocol import ARRAY, SECTOR_DEG
 from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings
-from sharpline.plot.style import ESTIMATE, ORDINARY, decibels
+from sharpline.report.plot.style import ESTIMATE, ORDINARY, decibels
 
 
 def beam(settings: Settings) -> Report:

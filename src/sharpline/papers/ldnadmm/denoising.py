@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline import simulate
+from sharpline.api.directions import denoise, estimate_directions
 from sharpline.papers.curves import curves
 from sharpline.papers.ldnadmm import posterior, protocol, published
 from sharpline.papers.ldnadmm.protocol import ARRAY, PHASES, SECTOR_DEG
 from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings
-from sharpline.plot.style import decibels
-from sharpline.spatial import denoise, estimate_directions
+from sharpline.report.plot.style import decibels
 
 MODELS = ("ldnadmm-zero-phase", "ldnadmm")
 

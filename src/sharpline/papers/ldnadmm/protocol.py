@@ -1,6 +1,6 @@
 """The direction paper's array, sector and test points."""
 
-from sharpline.arrays import LinearArray
+from sharpline.api.arrays import LinearArray
 from sharpline.simulate import PAPER_POSITIONS
 
 ARRAY = LinearArray(PAPER_POSITIONS, wavelength=1)

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from sharpline.api.frequencies import spectrum
 from sharpline.methods import Music, Omp
 from sharpline.methods.registry import MethodLike
 from sharpline.papers.settings import Settings
-from sharpline.temporal import spectrum
 
 NETWORKS = ("swinfreq", "cvswinfreq", "cresfreq")
 CONTENDERS: dict[str, MethodLike] = {

@@ -6,7 +6,8 @@ import zipfile
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sharpline import checks, limits
+from sharpline import limits
+from sharpline.core import checks
 from sharpline.errors import InputError
 
 

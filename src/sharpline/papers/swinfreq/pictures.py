@@ -9,7 +9,7 @@ from sharpline import metrics, simulate
 from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings
 from sharpline.papers.swinfreq.contenders import CONTENDERS, NETWORKS, unit_spectrum
-from sharpline.plot.style import ESTIMATE, ORDINARY, decibels
+from sharpline.report.plot.style import ESTIMATE, ORDINARY, decibels
 from sharpline.simulate import LABEL_OFFSET_DB
 
 SHOWN = ("periodogram", "music, SORTE", "omp, SORTE", *NETWORKS, "auto")

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline import metrics, simulate
+from sharpline.api.frequencies import estimate_frequencies
 from sharpline.methods.registry import MethodLike
 from sharpline.papers.curves import curves
 from sharpline.papers.report import Report, Score, Table
@@ -11,7 +12,6 @@ from sharpline.papers.settings import Settings, needs_pytorch
 from sharpline.papers.swinfreq import published
 from sharpline.papers.swinfreq.contenders import CONTENDERS, NETWORKS, unit_spectrum
 from sharpline.simulate import LABEL_OFFSET_DB
-from sharpline.temporal import estimate_frequencies
 
 #: Scenes scored at once, which bounds the memory that their spectra take.
 BLOCK = 500

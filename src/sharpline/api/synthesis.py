@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sharpline import checks, limits
-from sharpline.arrays import LinearArray
+from sharpline import limits
+from sharpline.api.arrays import LinearArray
+from sharpline.core import checks
 from sharpline.errors import InputError
 from sharpline.simulate import Seed, observe, random_phases
 

@@ -5,11 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from sharpline.plot.spectra import Curves
-from sharpline.plot.style import ESTIMATE, ORDINARY, decibels
-from sharpline.results import Estimates, Sources, SpatialSpectrum, Spectrum
-from sharpline.tables import located
-from sharpline.tracking import Track
+from sharpline.api.results import Estimates, Sources, SpatialSpectrum, Spectrum
+from sharpline.api.tracking import Track
+from sharpline.report.estimates import located
+from sharpline.report.plot.spectra import Curves
+from sharpline.report.plot.style import ESTIMATE, ORDINARY, decibels
 
 MOST_PANELS = 4
 _MOST_ERROR_BARS = 5000

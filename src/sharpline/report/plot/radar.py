@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from sharpline.plot.style import ORDINARY, decibels
 from sharpline.radar.points import PointCloud
+from sharpline.report.plot.style import ORDINARY, decibels
 
 
 def draw_points(figure: Figure, cloud: PointCloud) -> None:

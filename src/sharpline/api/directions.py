@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sharpline import checks, limits
-from sharpline.arrays import LinearArray
+from sharpline import limits
+from sharpline.api.arrays import LinearArray
+from sharpline.api.results import Sources, SpatialSpectrum
 from sharpline.batch import run
 from sharpline.batch.signals import Signals
+from sharpline.core import checks
 from sharpline.core.sampling import Interval, Sampling, lattice_step
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike, resolve
-from sharpline.results import Sources, SpatialSpectrum
 
 
 def estimate_directions(

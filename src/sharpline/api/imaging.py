@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sharpline import checks, limits
+from sharpline import limits
+from sharpline.api.frequencies import spectrum
+from sharpline.api.results import Result
+from sharpline.batch.progress import blocks
+from sharpline.core import checks
+from sharpline.core.steering import SPEED_OF_LIGHT
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike
-from sharpline.progress import blocks
-from sharpline.radar.config import SPEED_OF_LIGHT
-from sharpline.results import Result
-from sharpline.temporal import spectrum
 
 
 @dataclass(frozen=True, eq=False)

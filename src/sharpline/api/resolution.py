@@ -3,23 +3,24 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sharpline import checks, limits
-from sharpline.arrays import LinearArray
+from sharpline import limits
+from sharpline.api.arrays import LinearArray
+from sharpline.api.directions import estimate_directions
+from sharpline.api.frequencies import estimate_frequencies
+from sharpline.api.results import Tabled
+from sharpline.batch.progress import blocks
+from sharpline.core import checks
 from sharpline.core.beam import beamwidth, pattern
 from sharpline.core.bounds import cramer_rao
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike
 from sharpline.metrics import pair_resolved
-from sharpline.progress import blocks
-from sharpline.results import Result
 from sharpline.simulate import observe, random_phases
-from sharpline.spatial import estimate_directions
-from sharpline.tables import render
-from sharpline.temporal import estimate_frequencies
 
 _RELIABLE = 0.9
 _SEARCH_STEPS = 9
@@ -31,8 +32,10 @@ Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Limits(Result):
+class Limits(Tabled):
     """Figures in `unit`: "deg" at broadside for an array; "Hz" or "cycles/sample" for a complex record."""
+
+    REPORT: ClassVar[str] = "limits"
 
     unit: str
     snr_db: float
@@ -44,17 +47,6 @@ class Limits(Result):
     separation: float  #: the smallest at which an equal pair is resolved nine times in ten; NaN if none is
     offset: Floats  #: from the centre of the beam
     pattern_db: Floats
-
-    def __repr__(self) -> str:
-        pair = f"{self.separation:.2g} {self.unit} ({self.separation / self.beamwidth:.2f} beamwidths)"
-        rows = [
-            ("Beamwidth at half power", f"{self.beamwidth:.3g} {self.unit}"),
-            ("Highest sidelobe", "none" if math.isnan(self.sidelobe_db) else f"{self.sidelobe_db:.1f} dB"),
-            ("Free of ambiguity within", f"±{self.unambiguous:.4g} {self.unit}"),
-            ("Best possible standard error", f"{self.accuracy:.2g} {self.unit}"),
-            (f"Pair that {self.method} resolves 9 times in 10", "none" if math.isnan(self.separation) else pair),
-        ]
-        return render((f"At {self.snr_db:g} dB per sample and component", ""), rows, "<")
 
 
 def resolution_limits(

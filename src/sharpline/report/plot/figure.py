@@ -9,15 +9,15 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from sharpline.api.imaging import RangeProfiles
+from sharpline.api.resolution import Limits
+from sharpline.api.results import Lines, Sources, SpatialSpectrum, Spectrum
+from sharpline.api.tracking import Track
 from sharpline.errors import InputError
-from sharpline.imaging import RangeProfiles
 from sharpline.io.atomic import atomic_path
-from sharpline.plot import components, radar, spectra
-from sharpline.plot.style import STYLE
 from sharpline.radar.points import PointCloud
-from sharpline.resolution import Limits
-from sharpline.results import Lines, Sources, SpatialSpectrum, Spectrum
-from sharpline.tracking import Track
+from sharpline.report.plot import components, radar, spectra
+from sharpline.report.plot.style import STYLE
 
 _PAINTERS: dict[type, Callable[..., None]] = {
     Lines: components.draw_estimates,

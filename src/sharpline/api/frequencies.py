@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sharpline import checks, limits
+from sharpline import limits
+from sharpline.api.results import Lines, Spectrum
 from sharpline.batch import run
 from sharpline.batch.signals import Signals
+from sharpline.core import checks
 from sharpline.core.sampling import DRIFT_CYCLES, Interval, Sampling, lattice_step
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike, resolve
-from sharpline.results import Lines, Spectrum
 
 
 def estimate_frequencies(

@@ -1,5 +1,5 @@
 """Pictures of results. Every result's `.plot()` is `draw`."""
 
-from sharpline.plot.figure import draw
+from sharpline.report.plot.figure import draw
 
 __all__ = ["draw"]

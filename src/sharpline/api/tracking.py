@@ -2,26 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
-from sharpline import checks
+from sharpline.api.frequencies import estimate_frequencies
+from sharpline.api.results import Lines, Tabled
+from sharpline.batch.progress import blocks
+from sharpline.core import checks
 from sharpline.errors import InputError
-from sharpline.progress import blocks
-from sharpline.results import Lines, Result
-from sharpline.tables import describe_many
-from sharpline.temporal import estimate_frequencies
 
 _BLOCK_SAMPLES = 2**22
-_MOST_PRINTED = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Track(Result):
+class Track(Tabled):
     """`lines[i]` holds the lines of the frame centred on `time[i]`: seconds, or samples without a rate."""
+
+    REPORT: ClassVar[str] = "track"
 
     time: NDArray[np.float64]
     lines: Lines
@@ -29,11 +29,6 @@ class Track(Result):
     @property
     def time_label(self) -> str:
         return "time (s)" if self.lines.unit == "Hz" else "time (samples)"
-
-    def __repr__(self) -> str:
-        shown = [(f"{time:.9g}", self.lines[k]) for k, time in enumerate(self.time[:_MOST_PRINTED])]
-        more = len(self.time) - len(shown)
-        return describe_many(self.time_label, shown) + (f"\n... and {more} more frames" if more else "")
 
     @staticmethod
     def join(parts: "Sequence[Track]") -> "Track":

@@ -7,46 +7,20 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from sharpline.results import Estimates, Lines, Sources
+from sharpline.api.results import Estimates, Lines, Sources
+from sharpline.report.text import counted, render, with_error
 
 ENDFIRE_DEG = 70.0
 _POOR_FIT = 0.5  # share of the energy left unexplained
 _VAGUE_BINS = 0.1  # a standard error this large could hide a pair most of a bin apart
-_MOST_PRINTED = 20  # signals of a batch
-
-
-def with_error(value: float, std: float) -> str:
-    """`value ± std`, both rounded to the second digit of `std`."""
-    if not math.isfinite(value):
-        return "not found"
-    if not 0 < std < math.inf:
-        return f"{value:.6g}"
-    size = max(abs(value), std)
-    std = max(std, 1e-12 * size)  # noise-free data are still only double precision
-    exponent = 0 if 1e-3 <= size < 1e7 or (size < 1 and std >= 1e-6) else 3 * math.floor(math.log10(size) / 3)
-    value, std = value / 10.0**exponent, float(f"{std / 10.0**exponent:.1e}")
-    decimals = 1 - math.floor(math.log10(std))
-    text = f"{round(value, decimals) + 0.0:.{max(decimals, 0)}f} ± {std:.{max(decimals, 0)}f}"
-    return f"({text})e{exponent}" if exponent else text
-
-
-def render(header: Sequence[str], rows: Iterable[Sequence[str]], align: str = ">") -> str:
-    """Columns of text under their headings."""
-    lines = [["".join(filter(str.isprintable, cell)) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    padded = ([f"{cell:{align}{width}}" for cell, width in zip(line, widths, strict=True)] for line in lines)
-    return "\n".join("  ".join(cells).rstrip() for cells in padded)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+MOST_PRINTED = 20  # signals of a batch
 
 
 def describe(result: Estimates) -> str:
     """One signal's components and remarks, or the first signals of a batch."""
     if result.batch_shape:
         total = math.prod(result.batch_shape)
-        shown = [index for index, _ in zip(np.ndindex(result.batch_shape), range(_MOST_PRINTED), strict=False)]
+        shown = [index for index, _ in zip(np.ndindex(result.batch_shape), range(MOST_PRINTED), strict=False)]
         table = describe_many("signal", [(",".join(map(str, index)), result[index]) for index in shown])
         return table + (f"\n... and {total - len(shown)} more signals" if total > len(shown) else "")
     summary = [

@@ -1,6 +1,7 @@
 """What the estimators return: immutable, indexable by signal, printable and plottable."""
 
 from dataclasses import dataclass, fields, replace
+from importlib import import_module
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,19 +19,29 @@ class Result:
                 value.flags.writeable = False
 
     def plot(self, *args: Any, **options: Any) -> Any:
-        """Draw the result; see `sharpline.plot.draw`."""
-        from sharpline.plot import draw
+        """Draw the result; see `sharpline.report.plot.draw`."""
+        from sharpline.report.plot import draw
 
         return draw(self, *args, **options)
 
 
+class Tabled(Result):
+    """A result that prints as a table, by the module `sharpline.report.<REPORT>`."""
+
+    REPORT: ClassVar[str]
+
+    def __repr__(self) -> str:
+        return import_module(f"sharpline.report.{self.REPORT}").describe(self)
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Estimates(Result):
+class Estimates(Tabled):
     """Per-component fields are (..., width), ascending by location and NaN-padded; the rest are (...).
 
     One signal has plain 1-D fields without padding, and plain numbers.
     """
 
+    REPORT: ClassVar[str] = "estimates"
     _PER_SIGNAL: ClassVar[tuple[str, ...]] = ("count", "noise_power", "residual_fraction", "offset")
 
     amplitude: Floats  #: the RMS, if there are several snapshots
@@ -66,11 +77,6 @@ class Estimates(Result):
                     value = value.item() if field.name in self._PER_SIGNAL else value[:count]
                 picked[field.name] = value
         return replace(self, **picked)
-
-    def __repr__(self) -> str:
-        from sharpline.tables import describe
-
-        return describe(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from sharpline.imaging import RangeProfiles
-from sharpline.plot.style import ESTIMATE, ORDINARY, decibels
-from sharpline.resolution import Limits
-from sharpline.results import SpatialSpectrum, Spectrum
+from sharpline.api.imaging import RangeProfiles
+from sharpline.api.resolution import Limits
+from sharpline.api.results import SpatialSpectrum, Spectrum
+from sharpline.report.plot.style import ESTIMATE, ORDINARY, decibels
 
 _IMAGE_RANGE_DB = 35
 _CURVE_RANGE_DB = 80

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sharpline import limits
-from sharpline.calibration import Calibration
-from sharpline.checks import real_number, real_vector, whole_number
+from sharpline.api.calibration import Calibration
 from sharpline.core.beam import beamwidth, grating_period
+from sharpline.core.checks import real_number, real_vector, whole_number
 from sharpline.core.steering import steering
 from sharpline.errors import InputError
 

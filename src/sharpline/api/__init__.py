@@ -1,0 +1,1 @@
+"""What users call and get back. Only this layer knows hertz, degrees and metres."""

@@ -1,0 +1,1 @@
+"""Results for people: tables, data frames and pictures."""
