@@ -6,6 +6,7 @@ own `swinfreq`, which averages over the noise where the truth is one draw of it.
 """
 
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,7 +23,7 @@ from sharpline.nn.task import Batch, Recipe
 
 TEACHER, TEACHER_SHARE = "swinfreq", 0.8
 #: A layer norm keeps the level of its input only near its own epsilon, so the filter's output starts out there.
-FILTER_GAIN = {"swin": 0.004, "complex-swin": 0.04}
+FILTER_GAIN = {"swin": 0.0025, "complex-swin": 0.02}
 
 
 class TaperedDft(nn.Module):
@@ -73,7 +74,7 @@ class PublishedTask(FrequencyTask):
         self.config = config = PRESETS[name.removesuffix("-paper")]["paper"]
         self.network = FrequencyNet(config)
         self.card = Card(name, "paper", asdict(config))
-        self.recipe = Recipe(batch=16, adam_rate=3e-3, muon_rate=5e-3)
+        self.recipe = Recipe(batch=16, adam_rate=3e-3, muon_rate=7e-3)
         self.snr_db = (-9.0, 44.0)
         self.scenes = (
             f"1 to 10 lines in {config.length} samples, SNR -9 to 44 dB; an eighth of them 1 to 3 lines within a bin "
@@ -88,10 +89,7 @@ class PublishedTask(FrequencyTask):
         coefficients.data = 0.1 * torch.randn_like(coefficients)
 
     def draw(self, size: int, rng: np.random.Generator) -> Batch:
-        parts = [
-            simulate.frequency_scenes(share, rng.uniform(*self.snr_db, share), seed=rng, **options)
-            for share, options in [(size - size // 8, {}), (size // 8, TIGHT_SCENES)]
-        ]
+        parts = [self._scenes(size - size // 8, rng), self._scenes(size // 8, rng, **TIGHT_SCENES)]
         samples = np.concatenate([part.samples for part in parts])
         truth = np.concatenate([metrics.target_spectrum(part.location) for part in parts])
         label = truth + TEACHER_SHARE * (spectrum(samples, method=TEACHER, workers=1).values - truth)
@@ -101,6 +99,9 @@ class PublishedTask(FrequencyTask):
         """The logarithm of the error against the truth, of which the label's own error is a part."""
         inputs, label, label_error = batch
         return torch.log(self._squared_error((inputs, label)) + label_error + ERROR_FLOOR).mean()
+
+    def _scenes(self, size: int, rng: np.random.Generator, **options: Any) -> simulate.Scenes:
+        return simulate.frequency_scenes(size, rng.uniform(*self.snr_db, size), seed=rng, **options)
 
 
 def _smooth_tapers(length: int, rows: int) -> Tensor:
