@@ -9,11 +9,13 @@ import sys
 import tarfile
 import wave
 import zipfile
+from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-from scipy.io import savemat
+import soundfile
+from scipy.io import savemat, wavfile
 
 from sharpline.errors import InputError
 from sharpline.io import load
@@ -47,9 +49,10 @@ def write_mat73(path, arrays):
     return path
 
 
-def write_sigmf(folder, data, **settings):
+def write_sigmf(folder, data, captures=(), **settings):
     (folder / "a.sigmf-data").write_bytes(data)
-    meta = {"global": {f"core:{name}": value for name, value in settings.items()}, "captures": []}
+    meta = {"global": {f"core:{name}": value for name, value in settings.items()}, "annotations": []}
+    meta["captures"] = [{f"core:{name}": value for name, value in capture.items()} for capture in captures]
     (folder / "a.sigmf-meta").write_text(json.dumps(meta))
     return folder / "a.sigmf-meta"
 
@@ -156,6 +159,82 @@ def test_wav_of_8_and_24_bits(tmp_path):
     check(load(write_wav(tmp_path / "b.wav", X[:, None], 3)), 256 * X, 8000)
 
 
+@pytest.mark.parametrize(("whole", "data"), [(2**32 - 1, 2**32 - 1), (0x7FFFF024, 0x7FFFF000), (36, 0), (0, 0)])
+def test_a_wav_written_to_a_pipe_has_no_true_length(tmp_path, whole, data):
+    raw = bytearray(write_wav(tmp_path / "a.wav", PAIRS).read_bytes())
+    raw[4:8], raw[40:44] = struct.pack("<I", whole), struct.pack("<I", data)
+    (tmp_path / "a.wav").write_bytes(raw)
+    check(load(tmp_path / "a.wav"), PAIRS.T, 8000)
+
+
+@pytest.mark.parametrize(
+    ("format", "subtype", "scale"),
+    [
+        ("FLAC", "PCM_16", 1),
+        ("FLAC", "PCM_24", 2**16),
+        ("RF64", "PCM_32", 2**16),
+        ("AIFF", "PCM_16", 1),
+        ("W64", "PCM_16", 1),
+    ],
+)
+def test_audio_keeps_its_stored_scale(tmp_path, format, subtype, scale):
+    soundfile.write(tmp_path / "sound", PAIRS.astype("i2"), 8000, subtype, format=format)
+    check(load(tmp_path / "sound"), scale * PAIRS.T, 8000)
+
+
+@pytest.mark.parametrize("dtype", ["i8", "f4", "f8"])
+def test_every_wav_that_scipy_writes(tmp_path, dtype):
+    wavfile.write(tmp_path / "a.wav", 8000, X.astype(dtype))
+    check(load(tmp_path / "a.wav", format="wav"), X, 8000)
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"_FillValue": np.int16(-32767)},
+        {"missing_value": [-1000, -32767]},
+        {"valid_range": [-200, 200]},
+        {"valid_min": -200},
+    ],
+)
+def test_netcdf_packing_and_missing_values(tmp_path, attributes):
+    with h5py.File(tmp_path / "a.nc", "w") as file:
+        file["level"] = np.where(np.arange(64) == 5, -32767, X).astype("i2")
+        file["level"].attrs.update(attributes | {"scale_factor": [0.5], "add_offset": 7.0})
+        file["time"] = np.arange(64)
+        file["time"].attrs["units"] = "minutes since 2020-01-01"
+        file.create_dataset("station", (9,), "f4").make_scale("This is a netCDF dimension but not a netCDF variable.")
+    capture = load(tmp_path / "a.nc")
+    assert capture.samples.tolist() == [None if k == 5 else x / 2 + 7 for k, x in enumerate(X)]
+    assert capture.fs == pytest.approx(1 / 60)
+
+
+def test_stored_dates_are_the_time_axis(tmp_path):
+    stamps = np.datetime64("2024-01-31") + np.arange(64) * np.timedelta64(4, "ms")
+    np.savez(tmp_path / "a.npz", x=X, time=stamps)
+    np.save(tmp_path / "a.npy", np.rec.fromarrays([stamps, X], names="when,x"))
+    check(load(tmp_path / "a.npz"), X, 250)
+    check(load(tmp_path / "a.npy"), X, 250)
+
+
+@pytest.mark.parametrize(
+    ("start", "name"),
+    [
+        (b"\x1f\x8b\x08", "gzip"),
+        (b"PAR1\x15\x04", "Parquet"),
+        (b"CDF\x01", "netCDF"),
+        (b"SIMPLE  =" + b"T".rjust(21), "FITS"),
+        (b"\x80\x04\x95", "pickle"),
+        (b"\x0f\x0f:WFM#003", "Tektronix"),
+        (b"%PDF-1.7", "PDF"),
+    ],
+)
+def test_other_binary_formats_are_named(tmp_path, start, name):
+    (tmp_path / "a.csv").write_bytes(start + b"\n1,2\n3,4\n")
+    with pytest.raises(InputError, match=f"it is .*{name}"):
+        load(tmp_path / "a.csv")
+
+
 @pytest.mark.parametrize(
     ("name", "stored", "expected"),
     [
@@ -185,6 +264,40 @@ def test_sigmf_pair_and_archive(tmp_path):
     (tmp_path / "a.sigmf-data").write_bytes(data[:-8])
     with pytest.raises(InputError, match="truncated"):
         load(meta)
+
+
+def segments(folder, first, second):
+    captures = [{"sample_start": 0} | first, {"sample_start": 40} | second]
+    return write_sigmf(folder, Z.astype("c8").tobytes(), captures, datatype="cf32_le", sample_rate=1000)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "lost"),
+    [
+        ({}, {}, 0),
+        ({"global_index": 500}, {"global_index": 550}, 10),
+        ({}, {"global_index": 43}, 3),
+        ({"datetime": "2024-01-31T10:00:00.000Z"}, {"datetime": "2024-01-31T10:00:00.047Z"}, 7),
+        ({"datetime": "2024-01-31T10:00:00Z"}, {"datetime": "2024-01-31T10:00:00Z"}, 0),
+    ],
+)
+def test_samples_that_sigmf_lost_are_gaps(tmp_path, first, second, lost):
+    assert load(segments(tmp_path, first, second)).samples.tolist() == [*Z[:40], *[None] * lost, *Z[40:]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        ({"frequency": 1e9}, {"frequency": 2e9}, "tuning"),
+        ({"global_index": 0}, {"global_index": 10**12}, "time"),
+        ({"global_index": 90}, {"global_index": 0}, "time"),
+        ({"datetime": "2024-01-31T10:00:00Z"}, {"datetime": "2024-01-31T10:00:02Z"}, "time"),
+    ],
+)
+def test_sigmf_segments_that_do_not_join_are_read_singly(tmp_path, first, second, cause):
+    with pytest.raises(InputError, match=f"{cause} jumps.*--variable"):
+        load(path := segments(tmp_path, first, second))
+    check(load(path, variable="2"), Z[40:], 1000)
 
 
 @pytest.mark.parametrize(
@@ -226,13 +339,24 @@ def test_standard_input(monkeypatch, write):
     check(load("-"), Z)
 
 
-@pytest.mark.parametrize("name", ["a.npy", "a.npz", "a.mat", "b.mat", "a.wav"])
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the process's mappings")
+@pytest.mark.parametrize("format", [None, "ci16"])
+def test_the_copy_of_a_pipe_is_not_mapped_when_it_is_deleted(monkeypatch, format):
+    np.save(buffer := io.BytesIO(), Z)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(buffer.getvalue())))
+    capture = load("-", format=format)
+    assert "/input (deleted)" not in Path("/proc/self/maps").read_text()
+    assert capture.samples.size >= Z.size
+
+
+@pytest.mark.parametrize("name", ["a.npy", "a.npz", "a.mat", "b.mat", "a.wav", "a.flac"])
 def test_every_truncation_is_refused(tmp_path, name):
     np.save(tmp_path / "a.npy", Z)
     np.savez_compressed(tmp_path / "a.npz", x=Z)
     savemat(tmp_path / "a.mat", {"x": Z})
     write_mat73(tmp_path / "b.mat", {"x": ("double", X)})
     write_wav(tmp_path / "a.wav", PAIRS)
+    soundfile.write(tmp_path / "a.flac", PAIRS.astype("i2"), 8000)
     whole = (tmp_path / name).read_bytes()
     for size in np.linspace(0, len(whole) - 1, 25, dtype=int):
         (tmp_path / name).write_bytes(whole[:size])
@@ -250,7 +374,7 @@ def test_huge_claims_are_refused_under_a_memory_cap(tmp_path):
     with h5py.File(tmp_path / "a.h5", "w") as file:
         file.create_dataset("x", (10**11,), "f8", chunks=(1024,))[:9] = 1
     wav = bytearray(write_wav(tmp_path / "a.wav", PAIRS).read_bytes())
-    wav[40:44] = struct.pack("<I", 2**32 - 8)
+    wav[4:8] = wav[40:44] = struct.pack("<I", 2**30)
     (tmp_path / "a.wav").write_bytes(wav)
     (tmp_path / "a.mat").write_bytes(struct.pack("<5i", 0, 10**5, 10**4, 0, 2) + b"x\0" + bytes(200))
     script = """if True:

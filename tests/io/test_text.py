@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -142,16 +144,70 @@ def test_uneven_times_are_kept_and_sorted(read):
     np.testing.assert_array_equal(capture.samples, X[np.argsort(times)])
 
 
-@pytest.mark.parametrize("stamp", ["2024-02-29 10:{:02}:00", "2024-02-29T10:{:02}:00Z", "10:{:02}:00"])
-def test_dates_and_clock_times(read, stamp):
-    assert read(lines("when,V", [f"{stamp.format(k)},{x}" for k, x in enumerate(X)])).fs == pytest.approx(1 / 60)
+@pytest.mark.parametrize(
+    "mark", ["9.9e+37", "-9.90000E+37", "9.91E37", "∞", "-∞", "inf", "Infinity", "OVLD", "Overload", "-9999"]
+)
+def test_an_overload_or_a_code_for_no_reading_is_a_gap(read, mark):
+    capture = read(CLEAN.replace(ROWS[5], f"0.010,{mark}"))
+    assert capture.samples.tolist() == [None if k == 5 else x for k, x in enumerate(X)]
 
 
-def test_an_ambiguous_date_is_not_guessed(read):
-    text = lines("Date,V", [f"{k + 1:02}/02/2024,{x}" for k, x in enumerate(X)])
-    with pytest.raises(InputError, match=r"line 2.*01/02/2024.*--fs"):
-        read(text)
-    np.testing.assert_array_equal(read(text, fs=2).samples, X)
+@pytest.mark.parametrize("values", [1e38 * X, np.r_[-999, np.round(300 * X)], np.where(X > 0, 999, -999)])
+def test_readings_that_resemble_such_marks_are_kept(read, values):
+    assert read(lines("V", map(str, values))).samples.tolist() == values.tolist()
+
+
+@pytest.mark.parametrize("decimal", ".,")
+@pytest.mark.parametrize(("timed", "channels", "step"), [(False, 1, "0.002"), (False, 2, "0.002"), (True, 1, "0.0021")])
+def test_labview_files(read, timed, channels, step, decimal):
+    """The time column outranks Delta_X, which LabVIEW rounds."""
+    settings = {"Channels": "1", "Samples": "24", "Date": "2022/02/02", "X0": "0.0E+0", "Delta_X": step}
+    head = ["LabVIEW Measurement\t", "Writer_Version\t2", "Time\t10:00:00.25", "***End_of_Header***\t", "\t"]
+    head += [name + f"\t{value}" * channels + "\t" for name, value in settings.items()]
+    head += ["***End_of_Header***\t\t", "\t".join(["X_Value", *"AB"[:channels], "Comment"])]
+    rows = [(f"{k * 0.002:.6f}" if timed else "") + f"\t{x}" * channels for k, x in enumerate(X)]
+    capture = read(lines("", head + rows).replace(".", decimal), column="A")
+    assert (capture.samples.tolist(), capture.fs) == (X.tolist(), 500)
+
+
+@pytest.mark.parametrize("title", ["Sample Rate: 1000 Hz. Sample values on dB scale.", "Amplitude (dBFS)", "Units: dB"])
+def test_a_waveform_in_decibels_is_refused(read, title):
+    with pytest.raises(InputError, match=r"in dB.*linear"):
+        read(lines(title, map(str, X)))
+    np.testing.assert_array_equal(read(lines(title, map(str, X)), column=1).samples, X)
+
+
+@pytest.mark.parametrize("title", ["Time (s),RSSI (dBm)", "Sample rate 500 Hz; gain 20 dB\nt,V"])
+def test_a_level_or_a_gain_in_decibels_is_not(read, title):
+    np.testing.assert_array_equal(read(lines(title, ROWS)).samples, X)
+
+
+def test_a_table_over_frequency_gives_a_positive_delay(read):
+    sweep = np.exp(-2j * np.pi * 1e6 * np.arange(1, 30) * 40e-9)
+    capture = read(lines("Frequency (MHz),re,im", [f"{k},{z.real},{z.imag}" for k, z in enumerate(sweep, 1)]))
+    assert capture.unit == "s"
+    assert np.angle(capture.samples[1] / capture.samples[0]) / (2 * np.pi) * capture.fs == pytest.approx(40e-9)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_long_table_keeps_its_rows_and_line_numbers(read, ending):
+    values = np.arange(120_000) % 7 - 3.5
+    text = lines("Run 3\n\nTime (s),V", [f"{k / 8000:.6f},{x}" for k, x in enumerate(values)]) + "End\n"
+    capture = read(text.replace("\n", ending))
+    assert (capture.samples.tolist(), capture.fs) == (values.tolist(), 8000)
+    with pytest.raises(InputError, match=r"line 80004: 'x0\.5'"):
+        read(text.replace("\n10.000000,", "\n10.000000,x").replace("\n", ending))
+
+
+def test_a_stray_quote_swallows_no_rows(read):
+    remarks = ['"big' if k in (4, 9) else "fine" for k in range(len(X))]
+    np.testing.assert_array_equal(read(lines("V,Remark", map("{},{}".format, X, remarks))).samples, X)
+
+
+def test_numbers_alone_do_not_wait_for_pandas(tmp_path):
+    (tmp_path / "a.csv").write_text(CLEAN.replace(ROWS[5], "0.010,\n"))
+    script = "import sys, sharpline; sharpline.load(sys.argv[1]); sys.exit('pandas' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script, tmp_path / "a.csv"], check=True)
 
 
 @pytest.mark.parametrize(
@@ -208,11 +264,10 @@ def test_one_long_row_is_one_signal(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace(ROWS[5], "0.010,overload"), "line 7: 'overload'"),
+        (CLEAN.replace(ROWS[5], "0.010,broken"), "line 7: 'broken'"),
         (CLEAN.replace(ROWS[0], "0.000,about 3"), "line 2: 'about 3'"),
-        (CLEAN.replace(ROWS[5], "0.010,inf"), "line 7: 'inf'"),
         (CLEAN.replace(ROWS[5], "0.010,1,234.5"), "line 7 has 3 cells"),
-        (CLEAN + lines("", ROWS), "repeats"),
+        (CLEAN + lines("", ROWS), "line 26: '0.000' repeats"),
         (lines("Time (s)", [row.split(",")[0] for row in ROWS]), "no signal"),
         ("Time,V\n", "no numbers"),
         ("", "empty"),
@@ -230,7 +285,10 @@ def test_an_absurd_stated_rate_is_ignored(read):
 
 FUZZ = settings(max_examples=300, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 CELLS = st.sampled_from(
-    re.split(r"\|", '|0|1|2|3|-1.5|1,5|1e308|-1e308|1e-320|nan|1+2j|t|Time (s)|I|Q|s|n|fs|"|#|10:00:01|\0|()')
+    re.split(
+        r"\|",
+        '|0|1|2|3|-1.5|1,5|1e308|-1e308|1e-320|nan|1+2j|t|Time (s)|I|Q|s|n|fs|"|#|10:00:01|10:00|2024-01-31|1/2/24|20240131|\0|()',
+    )
 )
 
 

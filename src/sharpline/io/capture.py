@@ -1,11 +1,13 @@
 """What `load` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,8 +17,8 @@ class PairedSamples:
     This lets an integer I/Q recording larger than memory stay in its file.
     """
 
-    real: NDArray[Any]
-    imag: NDArray[Any]
+    real: Array
+    imag: Array
     zero: float = 0.0
 
     @property
@@ -31,14 +33,14 @@ class PairedSamples:
     def dtype(self) -> np.dtype[Any]:
         return np.result_type(self.real.dtype, self.imag.dtype, np.complex64)
 
-    def __getitem__(self, key: Any) -> NDArray[Any]:
+    def __getitem__(self, key: Any) -> Array:
         values = np.empty(self.real[key].shape, self.dtype)
         values.real, values.imag = self.real[key], self.imag[key]
         if self.zero:
             values -= complex(self.zero, self.zero)
         return values
 
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.asarray(self[...], dtype)
 
 
@@ -52,15 +54,20 @@ class Capture:
         times: seconds, shape (samples,), when sampling is uneven.
         channels: names along the first axis, when several columns or channels were read.
         notes: what the reader assumed, in plain words.
+        unit: of `fs` and of the frequencies found. For a sweep over frequency it is "s", and `times` are in Hz.
     """
 
-    source: NDArray[Any] | PairedSamples
+    source: Array | PairedSamples
     fs: float | None = None
     times: NDArray[np.float64] | None = None
     channels: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    unit: str = "Hz"
+
+    def noting(self, *notes: str) -> "Capture":
+        return replace(self, notes=self.notes + notes)
 
     @cached_property
-    def samples(self) -> NDArray[Any]:
+    def samples(self) -> Array:
         """All samples: (samples,), (channels, samples) or a stored array's own shape. Gaps are masked."""
         return np.asanyarray(self.source)

@@ -1,57 +1,62 @@
 """Turn the columns of a table into a capture: which one is time, which are the signal."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sharpline.errors import InputError
 from sharpline.io import labels
-from sharpline.io.capture import Capture, PairedSamples
+from sharpline.io.capture import Array, Capture, PairedSamples
+from sharpline.io.dates import packed_dates
 from sharpline.io.options import TIME_UNITS, ReadOptions, listing, option
-from sharpline.io.timing import Timing, find_timing
+from sharpline.io.timing import find_timing
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Column:
     """One column; NaN marks a missing cell. `problem` is raised only if the column is used."""
 
     number: int
-    values: NDArray[Any]
+    values: Array
     name: str = ""
     unit: str = ""
     aliases: tuple[str, ...] = ()
     problem: str | None = None
+    dated: bool = False
+    cite: Callable[[int], str] | None = None  #: a row's line, and its cell as the file has it
+
+    def __post_init__(self) -> None:
+        if (stamps := self.values).dtype.kind in "mM":
+            self.values = (stamps - np.datetime64(0, "s") if stamps.dtype.kind == "M" else stamps) / np.timedelta64(
+                1, "s"
+            )
+            self.unit, self.dated, self.cite = "s", True, lambda row: f"row {row + 1}: {stamps[row]}"
 
     def __str__(self) -> str:
         return repr(self.name) if self.name else str(self.number)
 
-    def checked_values(self) -> NDArray[Any]:
+    def names_time(self) -> bool:
+        return labels.is_time_name(self.name) or bool(labels.seconds_per(self.unit))
+
+    def checked_values(self) -> Array:
         if self.problem:
             raise InputError(self.problem)
         return self.values
 
 
-@dataclass(frozen=True)
-class Table:
-    """Columns of one length. `blank_rows` are rows that may be either gaps or mere spacing."""
-
-    columns: Sequence[Column]
-    stated_rate: float | None = None
-    blank_rows: dict[int, int] = field(default_factory=dict)  # row -> line in the file
-
-
-def capture_from_table(table: Table, options: ReadOptions) -> Capture:
-    """Choose the time axis and the signals, and put the signals on their time grid."""
-    wanted = [] if options.column in (None, "all") else pick(table.columns, options.column)
-    known_signals = wanted + _iq_columns(table.columns, options)
-    axes = [column for column in table.columns if column not in known_signals and _is_axis(column, table.columns)]
-    clock = _choose_clock(axes, table.columns, options)
-    signals = wanted or [column for column in table.columns if column not in axes and column is not clock]
+def capture_from_table(
+    columns: Sequence[Column], options: ReadOptions, rate: float | None = None, blank_rows: dict[int, int] | None = None
+) -> Capture:
+    """Choose the time axis and the signals. `blank_rows` (row -> line) may be either gaps or mere spacing."""
+    wanted = [] if options.column in (None, "all") else pick(columns, options.column)
+    known_signals = wanted + _iq_columns(columns, options)
+    axes = [column for column in columns if column not in known_signals and _is_axis(column, columns)]
+    clock = _choose_clock(axes, columns, options)
+    signals = wanted or [column for column in columns if column not in axes and column is not clock]
     if not signals:
-        raise InputError(f"there is a time or index column ({clock}) but no signal beside it")
+        raise InputError("there is a time or index column but no signal beside it")
     signals = _paired(signals, options)
     if len(signals) > 1 and options.column is None:
         as_iq = f", or {option('iq')} if they are I and Q" if len(signals) == 2 else ""
@@ -59,13 +64,17 @@ def capture_from_table(table: Table, options: ReadOptions) -> Capture:
             f"several columns could be the signal: {listing([str(column) for column in signals])}. "
             f"Choose with {option('column')} by name, by number from 1, or 'all'{as_iq}"
         )
-    values = np.stack([column.checked_values() for column in signals])
-    if clock is None:
-        values = _without_spacing_rows(values, table.blank_rows, options)
-    elif table.blank_rows:
-        clock = replace(clock, values=np.delete(clock.values, list(table.blank_rows)))
-        values = np.delete(values, list(table.blank_rows), axis=-1)
-    capture = with_clock(mask_nan(values[0] if len(signals) == 1 else values), clock, table.stated_rate, options)
+    values = signals[0].checked_values() if len(signals) == 1 else np.stack([c.checked_values() for c in signals])
+    if blank_rows and clock is None and options.empty_rows is None:
+        raise InputError(
+            f"line {min(blank_rows.values())} is empty, and without a time column it could be a missing "
+            f"sample or mere spacing; say 'gap' or 'skip' with {option('empty_rows')}"
+        )
+    if blank_rows and (clock or options.empty_rows == "skip"):
+        kept = np.delete(np.arange(values.shape[-1]), list(blank_rows))
+        values, cite = values[..., kept], clock and clock.cite
+        clock = clock and replace(clock, values=clock.values[kept], cite=cite and (lambda row: cite(kept[row])))
+    capture = with_clock(mask_nan(values), clock, rate, options)
     names = tuple(column.name or str(column.number) for column in signals)
     return replace(capture, channels=names if len(names) > 1 else ())
 
@@ -87,41 +96,49 @@ def pick(columns: Sequence[Column], keys: Any) -> list[Column]:
     raise InputError(f"no single column is called {keys!r}; the columns are {known}")
 
 
-def with_clock(values: NDArray[Any], clock: Column | None, stated_rate: float | None, options: ReadOptions) -> Capture:
+def with_clock(values: Array, clock: Column | None, stated_rate: float | None, options: ReadOptions) -> Capture:
     """A capture of `values` (..., rows), timed by a time or index column or else by the stated rate."""
     if clock is None:
         return Capture(values, stated_rate)
+    if not (clock.problem or labels.seconds_per(clock.unit) or options.time_unit):
+        dates = packed_dates(clock.values)
+        clock = clock if dates is None else replace(clock, values=dates, unit="s")
     try:
-        timing = find_timing(np.asarray(clock.checked_values(), np.result_type(clock.values, 1.0)))
+        timing = find_timing(np.asarray(clock.checked_values(), np.result_type(clock.values, 1.0)), clock.cite)
     except InputError:
         if options.fs is None:
             raise
         return Capture(values)
     if timing.rate is None and options.fs is not None:
         return Capture(values, notes=("the uneven time stamps were ignored in favour of the given sample rate",))
-    values = _placed(values, timing)
+    capture = Capture(timing.placed(values), notes=timing.notes)
     if _is_index(clock) and options.time_column is None and options.time_unit is None:
         if timing.rate is None:
             raise InputError(f"the index column {clock} jumps too far to fill its gaps; use {option('time_column')}")
-        return Capture(values, stated_rate and stated_rate * timing.rate)
-    seconds, notes = _seconds_per_stamp(clock, timing.rate, stated_rate, options)
+        return Capture(capture.source, stated_rate and stated_rate * timing.rate)
+    if scale := not options.time_unit and _hertz_per_stamp(clock):
+        # A delay turns the phase backwards as the frequency rises.
+        note = "this is a sweep over frequency, so the results are delays in seconds, with their phases negated"
+        capture = replace(capture, source=capture.samples.conj(), unit="s").noting(note)
+    else:
+        scale, notes = _seconds_per_stamp(clock, timing.rate, stated_rate, options)
+        capture = capture.noting(*notes)
     if timing.rate is None:
-        assert timing.times is not None
-        return Capture(values, times=timing.times * seconds, notes=timing.notes + notes)
-    return Capture(values, float(f"{timing.rate / seconds:.15g}"), notes=timing.notes + notes)
+        return replace(capture, times=np.asarray(timing.times) * scale)
+    return replace(capture, fs=float(f"{timing.rate / scale:.15g}"))
 
 
-def mask_nan(values: NDArray[Any]) -> NDArray[Any]:
+def mask_nan(values: Array) -> Array:
     """`values` with NaN turned into masked zeros; a plain array if there is none."""
     missing = np.isnan(values)
     return np.ma.masked_array(np.where(missing, 0, values), missing) if missing.any() else values
 
 
-def rises(values: NDArray[Any]) -> bool:
+def rises(values: Array) -> bool:
     """Whether the known values only ever rise, as time does and an oscillation does not."""
     if np.iscomplexobj(values):
         return False
-    known = values[np.isfinite(values)]
+    known = values if (finite := np.isfinite(values)).all() else values[finite]
     # A clock takes many values; a square wave with one edge does not.
     return bool((known[1:] >= known[:-1]).all() and np.count_nonzero(known[1:] > known[:-1]) >= 3)
 
@@ -135,9 +152,9 @@ def _iq_columns(columns: Sequence[Column], options: ReadOptions) -> list[Column]
 
 
 def _is_axis(column: Column, columns: Sequence[Column]) -> bool:
-    if np.iscomplexobj(column.values):
-        return False
-    if labels.is_time_name(column.name) or labels.seconds_per(column.unit):
+    if np.iscomplexobj(column.values) or column.dated:
+        return column.dated
+    if column.names_time():
         # "T" is also a temperature, and a timing error is a signal in seconds.
         long_name = labels.is_time_name(column.name) and len(labels.split_unit(column.name)[0]) > 1
         lone_clock = long_name and not any(rises(other.values) for other in columns if other is not column)
@@ -150,13 +167,13 @@ def _is_axis(column: Column, columns: Sequence[Column]) -> bool:
     return evenly_spaced(column.values)
 
 
-def evenly_spaced(values: NDArray[Any]) -> bool:
+def evenly_spaced(values: Array) -> bool:
     steps = np.diff(values[np.isfinite(values)])
     return bool(np.ptp(steps) <= 0.01 * steps.max())
 
 
 def _is_index(column: Column) -> bool:
-    if labels.is_time_name(column.name) or labels.seconds_per(column.unit):
+    if column.names_time() or _hertz_per_stamp(column):
         return False
     known = column.values[np.isfinite(column.values)]
     whole = bool((known == np.rint(known)).all())
@@ -170,8 +187,11 @@ def _choose_clock(axes: Sequence[Column], columns: Sequence[Column], options: Re
             raise InputError(f"the time column {clock} holds complex numbers")
         return clock
     times = [column for column in axes if not _is_index(column)]
+    if len(times) == 1:
+        return times[0]
     times = [column for column in times if column.problem is None and rises(column.values)] or times
-    times = [column for column in times if labels.is_time_name(column.name)] or times
+    times = [column for column in times if labels.is_time_name(column.name) or column.dated] or times
+    times = [column for column in times if not column.dated] or times  # elapsed time is finer than a wall clock
     if any(not np.array_equal(other.values, times[0].values, equal_nan=True) for other in times[1:]):
         raise InputError(
             f"several columns could be the time: {listing([str(column) for column in times])}. "
@@ -202,24 +222,8 @@ def _paired(signals: Sequence[Column], options: ReadOptions) -> list[Column]:
     return joined
 
 
-def _without_spacing_rows(values: NDArray[Any], blank_rows: dict[int, int], options: ReadOptions) -> NDArray[Any]:
-    if blank_rows and options.empty_rows is None:
-        raise InputError(
-            f"line {min(blank_rows.values())} is empty, and without a time column it could be a missing "
-            f"sample or mere spacing; say 'gap' or 'skip' with {option('empty_rows')}"
-        )
-    return np.delete(values, list(blank_rows), axis=-1) if blank_rows and options.empty_rows == "skip" else values
-
-
-def _placed(values: NDArray[Any], timing: Timing) -> NDArray[Any]:
-    """Rows in time order, with masked samples where the grid has no row."""
-    if not np.array_equal(timing.rows, np.arange(values.shape[-1])):
-        values = values[..., timing.rows]
-    if timing.slots[-1] + 1 == timing.slots.size:
-        return values
-    placed = np.ma.masked_array(np.zeros((*values.shape[:-1], timing.slots[-1] + 1), values.dtype), mask=True)
-    placed[..., timing.slots] = values
-    return placed
+def _hertz_per_stamp(column: Column) -> float | None:
+    return labels.hertz_per(column.unit or "Hz" * (labels.fold(column.name) in ("freq", "frequency")))
 
 
 def _seconds_per_stamp(
@@ -231,9 +235,11 @@ def _seconds_per_stamp(
         return seconds, ()
     if rate and (known_rate := options.fs or stated_rate):
         return rate / known_rate, ()
-    if clock.unit:
-        raise InputError(
-            f"column {clock} looks like the time axis, but {clock.unit!r} is not a known unit of time; "
-            f"give {option('time_unit')} or {option('fs')}"
-        )
+    largest = np.nanmax(np.abs(clock.values))
+    counts_days = largest < 1e8 and "date" in labels.fold(clock.name)  # too small for seconds since 1970
+    if clock.unit or counts_days or largest >= labels.MOST_SECONDS:
+        doubt = f"{clock.unit!r} is not a known unit of time" if clock.unit else "it does not count seconds"
+        doubt += f" ({clock.cite(0)})" if clock.cite else ""
+        remedy = f"give {option('time_unit')}, such as ms for 13-digit stamps, or {option('fs')}"
+        raise InputError(f"column {clock} looks like the time axis, but {doubt}; {remedy}")
     return 1.0, (f"the time axis {clock} has no unit and was taken as seconds; {option('time_unit')} sets another",)

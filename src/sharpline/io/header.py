@@ -2,26 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+import numpy as np
 
 from sharpline.io import labels
 from sharpline.io.cells import is_value, number
+from sharpline.io.columns import Column
 from sharpline.io.layout import Layout, cells_at, split
 
 _SETTINGS_BESIDE_DATA = 30  # lines
 _SETTING = re.compile(r"([^\d=:,;\t|]{1,40})[=:,;\t| ]+([\d.,]+(?:[eE][+-]?\d+)?)[ ,;\t]*((?:[^\W\d]|/)*)")
 
 
-@dataclass(frozen=True)
-class Heading:
-    name: str
-    unit: str
-    aliases: tuple[str, ...]
-
-
-def read_headings(lines: Sequence[str], layout: Layout) -> list[Heading]:
-    """The heading of each place in a row."""
+def read_headings(lines: Sequence[str], layout: Layout) -> list[Column]:
+    """A column without values for each place in a row."""
     places = range(layout.width)
     rows = [_heading_cells(line, layout) for line in lines[max(layout.start - 100, 0) : layout.start]]
     # A title fills one cell. A heading fills every column, except perhaps that of an index.
@@ -34,15 +29,15 @@ def read_headings(lines: Sequence[str], layout: Layout) -> list[Heading]:
     names, units = [""] * layout.width, [""] * layout.width
     if len(rows) > 1 and _is_unit_row(cells_at(rows[-1], layout.columns)):
         units = [labels.split_unit(cell)[1] or cell for cell in rows.pop()]
-    if rows and not _is_setting(rows[-1], layout):
+    if rows and not labels.first_stated_rate(_settings_in(layout.separator.join(rows[-1]), layout)):
         names = rows[-1]
     headings = []
     for place, name in enumerate(names):
         aliases = tuple(row[place] for row in rows if row[place] and not is_value(row[place]))
-        unit = labels.split_unit(name)[1] or units[place]
-        if names.count(name) > 1:
+        unit = labels.split_unit(name)[1] or units[place] or "s" * (name == "X_Value")  # as LabVIEW calls time
+        if aliases and names.count(name) > 1:
             name = next((alias for alias in aliases if re.fullmatch(r"ch\D*\d+", alias, re.IGNORECASE)), name)
-        headings.append(Heading(name, unit, aliases))
+        headings.append(Column(place + 1, np.empty(0), name, unit, aliases))
     return headings
 
 
@@ -64,10 +59,6 @@ def _is_unit_row(cells: Sequence[str]) -> bool:
     return any(map(labels.is_unit, cells)) and not named_time
 
 
-def _is_setting(row: Sequence[str], layout: Layout) -> bool:
-    return any(_settings_in(layout.separator.join(row), layout, rates_only=True))
-
-
 def _settings(lines: Sequence[str], layout: Layout) -> Iterator[tuple[str, float, str]]:
     first = max(layout.start - 200, 0)
     for line in lines[first : layout.start + _SETTINGS_BESIDE_DATA]:
@@ -80,9 +71,9 @@ def _settings(lines: Sequence[str], layout: Layout) -> Iterator[tuple[str, float
                 yield name, value, ""
 
 
-def _settings_in(line: str, layout: Layout, rates_only: bool = False) -> Iterator[tuple[str, float, str]]:
+def _settings_in(line: str, layout: Layout) -> Iterator[tuple[str, float, str]]:
     for label, text, unit in _SETTING.findall(line[:400].replace('"', "")):
         text = text.split(",")[0] if layout.separator == "," else text.rstrip(",")
         value = number(text, layout.decimal) or number(text, "." if layout.decimal == "," else ",")
-        if isinstance(value, float) and (not rates_only or labels.stated_rate(label, value, unit)):
+        if isinstance(value, float):
             yield label, value, unit

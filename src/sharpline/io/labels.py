@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from sharpline.io.options import TIME_UNITS
 
+MOST_SECONDS = 1e11  #: seconds since 1970 have 10 digits, so longer stamps count something finer
 _UNIT_WORDS = {
     "ps": "ps picosecond",
     "ns": "ns nsec nanosecond",
@@ -16,6 +17,7 @@ _UNIT_WORDS = {
     "min": "min minute",
     "h": "h hr hour",
     "d": "d day mjd jd hjd bjd",
+    "y": "yr year",
 }
 _SECONDS = {word: TIME_UNITS[unit] for unit, words in _UNIT_WORDS.items() for word in words.split()}
 _TIME_WORDS = {"time", "times", "timestamp", "timestamps", "datetime", "date", "elapsed", "tout"}
@@ -39,7 +41,7 @@ def split_unit(label: str) -> tuple[str, str]:
     if match := re.fullmatch(r"([^(\[]*)[(\[]([^)\]]*)[)\]]\W*", label):
         return match[1].strip(), match[2].strip()
     match = re.fullmatch(r"(.+)[ _/]([^ _/]+)", label)
-    if match and (seconds_per(match[2]) or _RATE_UNIT.fullmatch(fold(match[2]))):
+    if match and (seconds_per(match[2]) or hertz_per(match[2])):
         return match[1].removesuffix(" in").strip(), match[2]
     return label, ""
 
@@ -50,9 +52,14 @@ def seconds_per(unit: str) -> float | None:
     return _SECONDS.get(word) or (_SECONDS.get(word[:-1]) if word.endswith("s") and len(word) > 3 else None)
 
 
+def hertz_per(unit: str) -> float | None:
+    """The size of a unit of frequency or of sample rate, or None for any other word."""
+    return _PREFIXES[match[1]] if (match := _RATE_UNIT.fullmatch(fold(unit))) else None
+
+
 def is_unit(label: str) -> bool:
     name, unit = split_unit(label)
-    return bool(unit and not name) or bool(seconds_per(label)) or fold(label) in _OTHER_UNITS
+    return bool(unit and not name) or bool(seconds_per(label) or hertz_per(label)) or fold(label) in _OTHER_UNITS
 
 
 def is_time_name(label: str) -> bool:
@@ -73,8 +80,8 @@ def stated_rate(label: str, value: float, unit: str = "") -> float | None:
     if not 0 < value < math.inf:
         return None
     rate = math.inf
-    if _RATE_NAME.fullmatch(name) and (match := _RATE_UNIT.fullmatch(fold(unit or "Hz"))):
-        rate = value * _PREFIXES[match[1]]
+    if _RATE_NAME.fullmatch(name) and (hertz := hertz_per(unit or "Hz")):
+        rate = value * hertz
     elif _STEP_NAME.fullmatch(name) and (seconds := seconds_per(unit or "s")):
         rate = float(f"{1 / value / seconds:.15g}")
     return rate if 1e-30 < rate < 1e30 else None

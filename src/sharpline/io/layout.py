@@ -4,25 +4,38 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sharpline.errors import InputError
-from sharpline.io.cells import find_decimal, is_missing, is_value
+from sharpline.io.cells import find_decimal, is_missing, is_stamp, is_text, is_value
 from sharpline.io.options import ReadOptions, option
 
-_HEAD_LINES = 1000
+_MOST_SETTINGS = 100  # lines
 _PROBE_CELLS = 2000
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`columns` are the places in a row that hold values; the data begin at line `start`, from 0."""
+    """`columns` are the places in a row that hold values; the data begin at line `start`, from 0.
+
+    Those of `stamps` hold dates or times of day. The places of `words` are not among them.
+    """
 
     separator: str
     decimal: str
     columns: tuple[int, ...]
     width: int
     start: int
+    stamps: tuple[int, ...] = ()
+    words: tuple[int, ...] = ()
+
+    def is_row(self, line: str) -> bool:
+        """Whether a line holds data, as a footer does not."""
+        cells = cells_at(split(line, self.separator), self.columns)
+        first_fits = is_missing(cells[0]) or (
+            is_value(cells[0]) and is_stamp(cells[0]) == (self.columns[0] in self.stamps)
+        )
+        return first_fits and any(map(is_value, cells))
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -39,8 +52,11 @@ def cells_at(row: Sequence[str], places: Sequence[int]) -> list[str]:
     return [row[place] if place < len(row) else "" for place in places]
 
 
-def find_layout(lines: Sequence[str], options: ReadOptions) -> Layout:
-    probe = _probe(lines)
+def find_layout(lines: Sequence[str], spread: Sequence[str], options: ReadOptions) -> Layout:
+    """The layout, from a file's first `lines` and from lines `spread` over all of it."""
+    filled = [line for line in spread if line.strip()] or [""]
+    wanted = min(200, max(8, _PROBE_CELLS * 10 // (len(filled[len(filled) // 2]) + 1)))
+    probe = filled[:: len(filled) // wanted + 1]
     separator = options.separator or _find_separator(probe, lines, options.decimal)
     rows = [row for line in probe if any(map(is_value, row := split(line, separator)))]
     if not rows:
@@ -52,33 +68,25 @@ def find_layout(lines: Sequence[str], options: ReadOptions) -> Layout:
     later = rows[len(rows) // 2 :]
     width = Counter(map(len, later)).most_common(1)[0][0]
     values = Counter(place for row in later for place, cell in enumerate(row[:width]) if is_value(cell))
-    words = Counter(place for row in later for place, cell in enumerate(row[:width]) if _is_text(cell))
+    words = Counter(place for row in later for place, cell in enumerate(row[:width]) if is_text(cell))
     columns = {place for place in values if values[place] >= words[place]}
     # A column that ends early still counts if it held values, and nothing else, for a while.
     early = [row for row in rows[: len(rows) // 2] if len(row) == width]
     for place in set(range(width)) - columns - set(words):
         cells = [row[place] for row in early]
-        if sum(map(is_value, cells)) > 20 and not any(map(_is_text, cells[2:])):
+        if sum(map(is_value, cells)) > 20 and not any(map(is_text, cells[2:])):
             columns.add(place)
     if not columns:
         raise InputError(f"no column holds mostly numbers; check {option('separator')}")
     places = tuple(sorted(columns))
-    start = _find_start(lines, separator, places)
+    stamps = tuple(
+        place for place in places if 2 * sum(is_stamp(cells_at(r, [place])[0]) for r in later) > values[place]
+    )
+    layout = Layout(separator, ".", places, width, 0, stamps, tuple(sorted(set(words) - columns)))
+    start = _find_start(lines, layout)
     body = [cell for row in later for cell in cells_at(row, places)]
     body += [cell for line in lines[start : start + 20] for cell in cells_at(split(line, separator), places)]
-    return Layout(separator, options.decimal or find_decimal(body, separator), places, width, start)
-
-
-def _is_text(cell: str) -> bool:
-    return not is_missing(cell) and not is_value(cell)
-
-
-def _probe(lines: Sequence[str]) -> list[str]:
-    """Lines spread over the file, fewer when they are long."""
-    filled = [line for line in lines[:: len(lines) // 20_000 * 2 + 1] if line.strip()]
-    length = len(filled[len(filled) // 2]) if filled else 0
-    wanted = min(200, max(8, _PROBE_CELLS * 10 // (length + 1)))
-    return filled[:: len(filled) // wanted + 1]
+    return replace(layout, start=start, decimal=options.decimal or find_decimal(body, separator))
 
 
 def _find_separator(probe: Sequence[str], lines: Sequence[str], decimal: str | None) -> str:
@@ -108,7 +116,7 @@ def _commas_are_decimal(later: Sequence[str], lines: Sequence[str]) -> bool:
     """Whether lines like "12,5" are one number each or two whole numbers."""
     if any("." in line for line in later):
         return False
-    titles = [line for line in lines[:_HEAD_LINES] if line.strip() and not any(map(is_value, split(line, ",")))]
+    titles = [line for line in lines[:1000] if line.strip() and not any(map(is_value, split(line, ",")))]
     if titles and "," in titles[-1]:
         return False
     if any(re.search(r"^\s*-0,|,0\d|,\d+[eE]", line) or "," not in line for line in later):
@@ -121,25 +129,28 @@ def _commas_are_decimal(later: Sequence[str], lines: Sequence[str]) -> bool:
     raise InputError(f"{later[0].strip()!r} could be one number or two; give ',' or '.' with {option('decimal')}")
 
 
-def _find_start(lines: Sequence[str], separator: str, columns: Sequence[int]) -> int:
+def _find_start(lines: Sequence[str], layout: Layout) -> int:
     """The first line of data: the first with values and no text that is not itself above a heading."""
+    separator, columns = layout.separator, layout.columns
 
     def cells(line: int) -> list[str]:
         return cells_at(split(lines[line], separator), columns) if 0 <= line < len(lines) else []
 
     def is_heading(line: int) -> bool:
-        return any(map(_is_text, cells(line))) and not any(map(is_value, cells(line)))
+        return any(map(is_text, cells(line))) and not any(map(is_value, cells(line)))
 
     numbering = [str(place) for place in range(len(columns))]
     for start, line in enumerate(lines):
         row = cells(start)
-        if not any(map(is_value, row)) or any(map(_is_text, row)) or line.lstrip().startswith(("# ", "%")):
+        if not layout.is_row(line) or any(map(is_text, row)) or line.lstrip().startswith(("# ", "%")):
             continue
         if row == ["", *numbering[:-1]] or (row == numbering and len(row) > 2 and start == 0 and len(lines) > 1):
             continue  # the column numbers that pandas writes
-        if len(columns) > 1 and any(map(is_heading, range(start + 1, min(start + 4, len(lines) - 2)))):
-            continue
-        break
+        # A label where the rows have none marks a setting, unless settings and data share their lines.
+        labelled = is_text(split(line, separator)[0]) and 0 not in layout.words
+        reach = _MOST_SETTINGS if labelled else 3 if len(columns) > 1 else 0
+        if not any(map(is_heading, range(start + 1, min(start + 1 + reach, len(lines) - 1)))):
+            break
     else:
         raise InputError(f"no line holds only numbers; check {option('separator')}")
 
@@ -147,7 +158,7 @@ def _find_start(lines: Sequence[str], separator: str, columns: Sequence[int]) ->
         row = cells(line)
         marked_missing = any(cell.strip("-") for cell in row) and all(map(is_missing, row))  # "-" is a unit
         # A spoiled number under the heading must be reported, not skipped as one more title.
-        spoiled = any(re.search(r"(?<![^\W\d])\d", cell) for cell in row if _is_text(cell))
+        spoiled = any(re.search(r"(?<![^\W\d])\d", cell) for cell in row if is_text(cell))
         return marked_missing or (spoiled and any(map(is_value, row)) and is_heading(line - 1))
 
     while is_data(start - 1):

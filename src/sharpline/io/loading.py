@@ -3,11 +3,12 @@
 import errno
 import math
 import os
+import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
+from copy import deepcopy
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -17,36 +18,47 @@ import numpy as np
 
 from sharpline.errors import InputError
 from sharpline.io.capture import Capture
+from sharpline.io.channels import read_raw
 from sharpline.io.columns import mask_nan
-from sharpline.io.options import FORMATS, RAW_FORMATS, ReadOptions, check_choice, option
-from sharpline.io.raw import read_raw
+from sharpline.io.options import EXTRA_FORMATS, FORMATS, RAW_FORMATS, ReadOptions, check_choice, option
 
-_SUFFIXES = {
-    "npy": ".npy",
-    "npz": ".npz",
-    "mat": ".mat",
-    "hdf5": ".h5 .hdf5 .hdf",
-    "wav": ".wav",
-    "sigmf": ".sigmf .sigmf-meta .sigmf-data",
-    "cf32": ".cf32 .fc32 .cfile",
-    "cf64": ".cf64 .fc64",
-    "ci16": ".ci16 .cs16 .sc16",
-    "ci8": ".ci8 .cs8 .sc8",
-    "cu8": ".cu8",
+# Patterns for the suffixes of formats without a signature, then for the signature and suffixes of the others.
+_UNSIGNED = {
+    "cf32": "cf32|fc32|cfile",
+    "cf64": "cf64|fc64",
+    "ci16": "ci16|cs16|sc16",
+    "ci8": "ci8|cs8|sc8",
+    "cu8": "cu8",
 }
-_SIGNATURES = {
-    "npy": (b"\x93NUMPY",),
-    "npz": (b"PK\x03\x04",),
-    "mat": (b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"),
-    "hdf5": (b"\x89HDF",),
-    "wav": (b"RIFF", b"RIFX", b"RF64"),
+_UNSIGNED |= {"sigmf": r"sigmf(-meta|-data|\.gz|\.xz|\.zip)?", "touchstone": r"s\d+p|ts"}
+_SIGNED = {
+    "excel": (rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(\[Content_Types|_rels/|docProps/|xl/|mimetype)", "xls[xmb]|ods"),
+    "npy": (rb"\x93NUMPY", "npy"),
+    "npz": (rb"PK\x03\x04", "npz"),
+    "mat": (rb"MATLAB (5.0|7.3) MAT", "mat"),
+    "hdf5": (rb"\x89HDF", "h5|hdf5?"),
+    "audio": (rb"(RIF[FX]|RF64)....WAVE|riff\x2e\x91|fLaC|OggS|FORM....AIF|caff\0|\.snd|ID3[\2-\4]", "wav|flac|mp3"),
+    "tdms": (rb"TDSm", "tdms"),
+}
+_FOREIGN = {
+    "a gzip, bzip2, xz, Zstandard, 7z or RAR archive": rb"\x1f\x8b|BZh.1AY|\xfd7zXZ|\(\xb5/\xfd|7z\xbc\xaf|Rar!",
+    "a Parquet or Arrow (Feather) table": rb"PAR1\x15|ARROW1",
+    "classic netCDF (`nccopy -4` makes it readable)": rb"CDF[\1\2\5]",
+    "a FITS file": rb"SIMPLE  = {20}T",
+    "an SQLite database": rb"SQLite format",
+    "an ASAM MDF or EDF/BDF recording": rb"MDF {5}|\xffBIOSEMI|0 {7}.{160}(\d\d\.\d\d\.\d\d){2}",
+    "a Tektronix, LeCroy, Keysight or Rigol waveform": rb"..:WFM#|.{0,32}WAVEDESC|[AR]G\d\d...\0|.*:CURVE? #\d",
+    "a Python pickle, which is unsafe to open": rb"\x80[\2-\5]",
+    "a PDF, PNG, JPEG, TIFF, MP4 or AVI file": rb"%PDF-|\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|\0...ftyp|RIFF....AVI",
 }
 _MODULES = {"npy": "numpy_files", "npz": "numpy_files", "mat": "matlab"}
-_VARIABLE_FORMATS = ("npz", "mat", "hdf5")
+_MODULES |= dict.fromkeys(("excel", "tdms", "touchstone"), "extras")
+_VARIABLE_FORMATS = ("npz", "mat", "hdf5", "excel", "tdms", "sigmf")
+_LONG_PIPE = 2**28  # bytes
 
 
 def load(path: str | os.PathLike[str], *, format: str | None = None, **choices: Any) -> Capture:
-    """Read text or CSV, .npy, .npz, MAT, HDF5, WAV, SigMF, raw I/Q or DCA1000; "-" is standard input.
+    """Read a table, an array or a recording in any format that the manual lists; "-" is standard input.
 
     Returns `.samples`, with gaps masked, and `.fs` (Hz) or `.times` (s) where the file gives them. What a
     file leaves ambiguous raises `InputError`, naming the keyword that settles it:
@@ -54,10 +66,10 @@ def load(path: str | os.PathLike[str], *, format: str | None = None, **choices: 
     Args:
         format: one of `sharpline.io.options.FORMATS`; by default from the signature or the suffix.
         fs: sample rate in Hz, overriding the file's.
-        variable: the array to read from a container, such as "x" or "run.trace".
+        variable: the array to read from a container, such as "x" or "run.trace"; a sheet, group or segment.
         column: a column or channel by name or by number from 1, a list of those, or "all".
         time_column: the column or variable that holds time.
-        time_unit: "ps", "ns", "us", "ms", "s", "min", "h" or "d".
+        time_unit: "ps", "ns", "us", "ms", "s", "min", "h", "d" or "y".
         iq: join real columns or channels in pairs as I and Q.
         iq_order: "iq", or "qi" where Q is stored first.
         nan_gaps: treat NaN in a binary file as a gap, as it always is in text.
@@ -68,8 +80,10 @@ def load(path: str | os.PathLike[str], *, format: str | None = None, **choices: 
     check_choice("format", format, FORMATS)
     options = ReadOptions(**choices)
     try:
-        with _seekable(path) as file:
-            return _finish(_read(file, format or detect_format(file), options), options)
+        is_stream = path == "-" or Path(path).is_fifo() or Path(path).is_char_device()
+        return _finish(
+            _read_stream(path, format, options) if is_stream else _read(Path(path), format, options), options
+        )
     except InputError as error:
         raise InputError(f"{'standard input' if path == '-' else path}: {error}") from error.__cause__
 
@@ -79,43 +93,46 @@ def detect_format(path: Path) -> str:
         head = file.read(512)
     if not head:
         raise InputError("the file is empty")
-    by_suffix = next((name for name, suffixes in _SUFFIXES.items() if path.suffix.lower() in suffixes.split()), None)
-    if by_suffix in (*RAW_FORMATS, "sigmf"):
-        return by_suffix
-    if found := next((name for name, starts in _SIGNATURES.items() if head.startswith(starts)), by_suffix):
+    named = _UNSIGNED | {name: suffixes for name, (_, suffixes) in _SIGNED.items()}
+    by_suffix = next((name for name in named if re.search(rf"\.({named[name]})$", path.name.lower())), None)
+    by_signature = next((name for name in _SIGNED if re.match(_SIGNED[name][0], head, re.DOTALL)), None)
+    if found := by_suffix if by_suffix in _UNSIGNED else by_signature or by_suffix:
         return found
-    if path.suffix.lower() in (".bin", ".raw", ".iq"):
-        raise InputError(
-            f"a raw file does not say what it holds; give {option('format', 'input-format')}: "
-            f"{', '.join(RAW_FORMATS)} or dca1000"
-        )
+    as_raw = f"give {option('format', 'input-format')}: {', '.join(RAW_FORMATS)} or dca1000"
+    is_raw = path.suffix.lower() in (".bin", ".raw", ".iq")
+    if kind := next((kind for kind in _FOREIGN if re.match(_FOREIGN[kind], head, re.DOTALL)), None):
+        raise InputError(f"it is {kind}; unpack it or export it as CSV" + f". If it is raw, {as_raw}" * is_raw)
+    if is_raw:
+        raise InputError(f"a raw file does not say what it holds; {as_raw}")
     return "text"
 
 
-@contextmanager
-def _seekable(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """`path` itself, or a temporary copy of standard input or a pipe."""
-    if path != "-" and not Path(path).is_fifo() and not Path(path).is_char_device():
-        yield Path(path)
-        return
+def _read_stream(path: str | os.PathLike[str], format: str | None, options: ReadOptions) -> Capture:
+    """Read standard input or a pipe, through a temporary copy."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         copy = Path(folder, "input")
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as source, copy.open("wb") as sink:
             shutil.copyfileobj(source, sink)
-        yield copy
+        # Windows cannot delete a file that is mapped. Elsewhere a long recording is worth leaving so.
+        stays_mapped = sys.platform != "win32" and copy.stat().st_size > _LONG_PIPE
+        return _read(copy, format, options) if stays_mapped else deepcopy(_read(copy, format, options))
 
 
-def _read(path: Path, format: str, options: ReadOptions) -> Capture:
+def _read(path: Path, format: str | None, options: ReadOptions) -> Capture:
+    format = "audio" if format == "wav" else format or detect_format(path)
     if options.variable is not None and format not in _VARIABLE_FORMATS:
         raise InputError(f"a {format} file has no variables; {option('column')} chooses a column or channel")
     if format in RAW_FORMATS:
         return read_raw(path, options, format)
-    # Imported on demand, because SciPy and h5py take longer to import than a small file takes to analyse.
-    reader = getattr(import_module(f"sharpline.io.{_MODULES.get(format, format)}"), f"read_{format}")
     try:
-        return reader(path, options)
+        # Imported on demand, because the libraries take longer to import than a small file takes to analyse.
+        return getattr(import_module(f"sharpline.io.{_MODULES.get(format, format)}"), f"read_{format}")(path, options)
     except (InputError, FileNotFoundError, PermissionError, IsADirectoryError):
         raise
+    except ImportError as error:
+        if format not in EXTRA_FORMATS:
+            raise
+        raise InputError(f"reading {EXTRA_FORMATS[format]} needs an extra: pip install 'sharpline[files]'") from error
     except Exception as error:  # the libraries raise a dozen types for damaged files
         if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
             raise InputError("it holds, or claims to hold, more than fits in memory") from error
@@ -126,14 +143,10 @@ def _read(path: Path, format: str, options: ReadOptions) -> Capture:
 def _finish(capture: Capture, options: ReadOptions) -> Capture:
     if options.nan_gaps:
         capture = replace(capture, source=mask_nan(capture.samples))
-    notes = list(capture.notes)
     if isinstance(capture.source, np.ma.MaskedArray):
-        gaps = int(np.ma.count_masked(capture.source))
-        if gaps == capture.source.size:
+        if (gaps := int(np.ma.count_masked(capture.source))) == capture.source.size:
             raise InputError("the signal has no values")
-        notes.append(f"{gaps} of {capture.source.size} samples are missing and are treated as gaps")
-    if options.fs is None:
-        return replace(capture, notes=tuple(notes))
-    if capture.fs is not None and not math.isclose(capture.fs, options.fs, rel_tol=1e-6):
-        notes.append(f"the given rate, {options.fs:g} Hz, replaces the file's {capture.fs:g} Hz")
-    return replace(capture, fs=float(options.fs), times=None, notes=tuple(notes))
+        capture = capture.noting(f"{gaps} of {capture.source.size} samples are missing and are treated as gaps")
+    if options.fs and capture.fs and not math.isclose(capture.fs, options.fs, rel_tol=1e-6):
+        capture = capture.noting(f"the given rate, {options.fs:g} Hz, replaces the file's {capture.fs:g} Hz")
+    return capture if options.fs is None else replace(capture, fs=float(options.fs), times=None)

@@ -28,7 +28,7 @@ def _flatten(name: str, value: object) -> Iterator[Variable]:
     if not isinstance(value, np.ndarray):
         return
     if value.dtype.kind in NUMERIC_KINDS:
-        yield Variable.of(name, value)
+        yield Variable(name, value.shape, lambda: value)
     elif value.dtype.names:
         for place, struct in enumerate(value.ravel(order="F"), 1):
             prefix = name if value.size == 1 else f"{name}({place})"

@@ -11,7 +11,8 @@ from numpy.lib import format as npy
 
 from sharpline.errors import InputError
 from sharpline.io.capture import Capture
-from sharpline.io.columns import Column, Table, capture_from_table
+from sharpline.io.columns import Column, capture_from_table
+from sharpline.io.labels import is_time_name
 from sharpline.io.options import ReadOptions
 from sharpline.io.variables import NUMERIC_KINDS, Variable, capture_from_array, capture_from_variables
 
@@ -23,9 +24,8 @@ def read_npy(path: Path, options: ReadOptions) -> Capture:
         raise InputError("it holds pickled Python objects, which are unsafe to open; save a plain numeric array")
     values = np.load(path, mmap_mode="r" if math.prod(shape) else None, allow_pickle=False)
     if dtype.names and values.ndim == 1:
-        names = [name for name in dtype.names if dtype[name].kind in NUMERIC_KINDS]
-        columns = [Column(place, values[name], name) for place, name in enumerate(names, 1)]
-        return capture_from_table(Table(columns), options)
+        names = [name for name in dtype.names if dtype[name].kind in f"{NUMERIC_KINDS}mM"]
+        return capture_from_table([Column(k, values[name], name) for k, name in enumerate(names, 1)], options)
     return capture_from_array(values, None, options)
 
 
@@ -38,14 +38,12 @@ def read_npz(path: Path, options: ReadOptions) -> Capture:
             name = member.filename.removesuffix(".npy")
             with archive.open(member) as file:
                 shape, dtype = _checked_header(file, member.file_size)
-            if dtype.kind in NUMERIC_KINDS:
+            if dtype.kind in NUMERIC_KINDS or (dtype.kind in "mM" and is_time_name(name)):
                 variables.append(Variable(name, shape, partial(arrays.get, name)))
             elif dtype.hasobject:
                 pickled.append(name)
         if options.variable in pickled or (pickled and not variables):
-            raise InputError(
-                f"{options.variable or pickled[0]!r} holds pickled Python objects, which are unsafe to open"
-            )
+            raise InputError(f"{options.variable or pickled[0]!r} holds pickled objects, which are unsafe to open")
         return capture_from_variables(variables, options)
 
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from sharpline.errors import InputError
 
 RAW_FORMATS = ("cf32", "cf64", "ci16", "ci8", "cu8")
-FORMATS = ("text", "npy", "npz", "mat", "hdf5", "wav", "sigmf", "dca1000", *RAW_FORMATS)
-TIME_UNITS = {"ps": 1e-12, "ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0, "d": 86400.0}
+EXTRA_FORMATS = {"excel": "an Excel workbook", "tdms": "TDMS", "touchstone": "Touchstone", "sigmf": "compressed SigMF"}
+FORMATS = ("text", "npy", "npz", "mat", "hdf5", "wav", "audio", *EXTRA_FORMATS, "dca1000", *RAW_FORMATS)
+TIME_UNITS = {"ps": 1e-12, "ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400, "y": 31557600}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sharpline.errors import InputError
 from sharpline.io.atomic import atomic_path
+from sharpline.io.capture import Array
 
 
-def save(path: str | os.PathLike[str], samples: NDArray[Any], fs: float | None = None) -> None:
+def save(path: str | os.PathLike[str], samples: Array, fs: float | None = None) -> None:
     """Write a .csv, .npy, .npz or .mat file. All but .npy keep the sample rate."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".npy", ".npz", ".mat"):
@@ -30,7 +30,7 @@ def save(path: str | os.PathLike[str], samples: NDArray[Any], fs: float | None =
             savemat(file, variables)
 
 
-def write_csv(file: TextIO, samples: NDArray[Any], fs: float | None = None) -> None:
+def write_csv(file: TextIO, samples: Array, fs: float | None = None) -> None:
     """One signal as columns (time, and the value or I and Q); a matrix as it stands, one row per line."""
     if samples.ndim > 2:
         raise InputError(f"CSV cannot hold shape {samples.shape}; write a .npy, .npz or .mat file")

@@ -1,113 +1,125 @@
 """From a column of time stamps to a sample rate, gaps or uneven times."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sharpline.errors import InputError
+from sharpline.io.capture import Array
 from sharpline.io.options import option
 
 # Stamps this close to a grid, in steps, bend the phase by at most 0.003 rad.
 _JITTER = 1e-3
 # A grid emptier than this is better described by its times.
-_LEAST_FILL = 0.25
+LEAST_FILL = 0.25
+# So few rows to every stamp are likelier an envelope or interleaved channels than a coarse clock.
+_MOST_INTERLEAVED = 4
+# Coarse stamps skip or repeat a value now and then. So few slips are likelier to be lost or doubled rows.
+_MOST_SLIPS = 2
+_BLOCK = 2**14  # stamps: enough for a slope, and few enough for the cache
 
 
 @dataclass(frozen=True)
 class Timing:
     """Row `rows[i]` is sample `slots[i]` of an even grid of `rate` per unit, or was taken at `times[i]`."""
 
-    rows: NDArray[np.intp]
-    slots: NDArray[np.intp]
     rate: float | None = None
-    times: NDArray[np.float64] | None = None
+    rows: Array | slice = field(default_factory=lambda: slice(None))
+    slots: Array | None = None
+    times: Array | None = None
     notes: tuple[str, ...] = ()
 
+    def placed(self, values: Array) -> Array:
+        """`values` (..., rows) in time order, with masked samples where the grid has no row."""
+        return values[..., self.rows] if self.slots is None else with_gaps(values[..., self.rows], self.slots)
 
-def find_timing(stamps: NDArray[np.floating]) -> Timing:
+
+def with_gaps(values: Array, slots: Array) -> Array:
+    if slots[-1] + 1 == slots.size:
+        return values
+    placed = np.ma.masked_array(np.zeros((*values.shape[:-1], slots[-1] + 1), values.dtype), mask=True)
+    placed[..., slots] = values
+    return placed
+
+
+def find_timing(stamps: Array, cite: Callable[[int], str] | None = None) -> Timing:
     """Find the even grid behind time stamps that may be rounded, missing (NaN) or out of order."""
+    show = cite or (lambda row: f"row {row + 1}: {stamps[row]:.15g}")
+    remedy = f"if sampling was even, give the sample rate with {option('fs')}"
     rows = np.flatnonzero(np.isfinite(stamps))
-    known = stamps[rows].astype(np.float64)
-    if rows.size < 2 or not 0 < np.ptp(known) < 1e300:
-        raise InputError(f"the time stamps do not advance; give the sample rate with {option('fs')}")
-    every = np.arange(stamps.size)
+    known = np.asarray(stamps if rows.size == stamps.size else stamps[rows], float)
+    if rows.size < 2 or not 0 < (high := known.max()) - (low := known.min()) < 1e300:
+        raise InputError(f"the time stamps do not advance; {remedy}")
     if known[-1] < known[0] and (np.diff(known) <= 0).all():
-        backwards = find_timing(stamps[::-1])
-        return Timing(every[::-1][backwards.rows], backwards.slots, backwards.rate, backwards.times, backwards.notes)
-
-    float_error = 2 * float(np.spacing(np.abs(stamps[rows]).max()))
+        backwards = find_timing(stamps[::-1], lambda row: show(stamps.size - 1 - row))
+        return replace(backwards, rows=np.arange(stamps.size)[::-1][backwards.rows])
+    float_error = 2 * float(np.spacing(stamps.dtype.type(max(high, -low))))
     if rate := _even_rate(rows, known, float_error):
-        return Timing(every, every, rate)
+        return Timing(rate)
 
-    slots = _slots_with_gaps(known)
-    rounding = _rounding_error(known) + float_error
-    rate_with_gaps = None if slots is None else _even_rate(slots, known, rounding)
-    rate_if_rounded = _even_rate(rows, known, rounding)
-    # Coarse stamps skip a value now and then. One or two skips are likelier to be lost rows.
-    if slots is not None and rate_with_gaps:
-        skips = np.count_nonzero(np.diff(slots) != np.diff(rows))
-        if not rate_if_rounded or 0 < skips <= 2:
-            return Timing(rows, slots, _even_rate(slots, known, float_error) or rate_with_gaps)
-    if rate_if_rounded:
-        return Timing(every, every, rate_if_rounded, notes=("the time stamps are rounded; an even rate fits them",))
+    steps, rounding = np.diff(known), _rounding_error(known) + float_error
+    rate = _even_rate(rows, known, rounding)
+    if 0 < (least := steps.min()) < steps.max() / 1.5 or (least > 0 and rows.size < stamps.size):
+        strides = np.rint(steps / steps[steps < 1.5 * least].mean())
+        likely = not rate or 0 < np.count_nonzero(strides != np.diff(rows)) <= _MOST_SLIPS
+        if likely and strides.sum() * LEAST_FILL <= rows.size:
+            slots = np.r_[0, strides.astype(np.intp).cumsum()]
+            if gappy := _even_rate(slots, known, rounding):
+                return Timing(_even_rate(slots, known, float_error) or gappy, rows, slots)
+    if repeats := np.count_nonzero(steps == 0):
+        counts = np.diff(np.flatnonzero(steps), prepend=-1)
+        if counts.min() == counts.max() and 1 < counts[0] <= _MOST_INTERLEAVED:
+            shared = f"starts {counts[0]} rows to every time stamp, as in an envelope or interleaved channels"
+            raise InputError(f"{show(rows[0])} {shared}; export one row per stamp or, {remedy}")
+    if rate and not 0 < repeats <= _MOST_SLIPS:
+        return Timing(rate, notes=("the time stamps are rounded; an even rate fits them",))
 
     order = np.argsort(known, kind="stable")
-    repeats = np.flatnonzero(np.diff(known[order]) == 0)
-    if repeats.size:
-        raise InputError(
-            f"the time stamp {known[order[repeats[0]]]:.12g} repeats and no even rate fits the stamps; "
-            f"if sampling was even, give the rate with {option('fs')}"
-        )
+    if (again := order[1:][np.diff(known[order]) == 0]).size:
+        cause = "as after a doubled row or a change of the clocks"
+        raise InputError(f"{show(rows[again.min()])} repeats an earlier time stamp, {cause}; {remedy}")
     notes = [f"sampling is uneven, so the time stamps are used; {option('fs')} overrides them"]
     if rows.size < stamps.size:
         notes.append(f"{stamps.size - rows.size} rows without a time stamp were left out")
-    return Timing(rows[order], np.arange(rows.size), times=known[order], notes=tuple(notes))
+    return Timing(rows=rows[order], times=known[order], notes=tuple(notes))
 
 
-def _even_rate(
-    slots: NDArray[np.intp], stamps: NDArray[np.float64], error: float | NDArray[np.float64]
-) -> float | None:
+def _even_rate(slots: Array, stamps: Array, error: float | Array) -> float | None:
     """The simplest rate with `stamps = start + slots / rate` to within `error`, if there is one."""
-    elapsed, centred = stamps - stamps[0], slots - slots.mean()
-    step = float((centred / (centred @ centred)) @ elapsed)
-    if not 1e-300 < step < 1e300:
-        return None
 
-    def fits(candidate: float, slack: float | NDArray[np.float64]) -> bool:
-        starts = elapsed - slots * candidate
-        return bool((starts - slack).max() <= (starts + slack).min())
+    def fits(candidate: float, slack: float | Array) -> bool:
+        earliest, latest = -np.inf, np.inf  # for the start
+        for block in (slice(k, k + _BLOCK) for k in range(0, slots.size, _BLOCK)):
+            starts, give = (
+                stamps[block] - slots[block] * candidate,
+                slack[block] if isinstance(slack, np.ndarray) else slack,
+            )
+            if (earliest := max(earliest, (starts - give).max())) > (latest := min(latest, (starts + give).min())):
+                return False
+        return True
 
+    some = slice(None, None, slots.size // _BLOCK + 1)
+    centred = slots[some] - slots[some].mean()
+    step = float(np.sum(centred / np.sum(centred**2) * (stamps[some] - stamps[0])))
     # Least squares is not the minimax line, so it may overshoot the rounding error a little.
-    if not fits(step, 1.2 * error + _JITTER * step):
+    if not 1e-300 < step < 1e300 or not fits(step, 1.2 * error + _JITTER * step):
         return None
-    for digits in range(12):
-        for rate in (float(f"{1 / step:.{digits}e}"), 1 / float(f"{step:.{digits}e}")):
-            if abs(1 / rate - step) * slots[-1] <= 4 * np.max(error) and fits(1 / rate, error):
-                return rate
-    return 1 / step
+    reach = 4 * np.max(error) / slots[-1]
+    simple = (rate for k in range(12) for rate in (float(f"{1 / step:.{k}e}"), 1 / float(f"{step:.{k}e}")))
+    return next((rate for rate in simple if abs(1 / rate - step) <= reach and fits(1 / rate, error)), 1 / step)
 
 
-def _slots_with_gaps(stamps: NDArray[np.float64]) -> NDArray[np.intp] | None:
-    """Each stamp's place on a grid of the usual step."""
-    steps = np.diff(stamps)
-    if steps.min() <= 0:
-        return None
-    usual = steps[steps < 1.5 * steps.min()].mean()
-    if stamps[-1] - stamps[0] > usual * stamps.size / _LEAST_FILL:
-        return None
-    return np.concatenate([[0], np.cumsum(np.rint(steps / usual))]).astype(np.intp)
-
-
-def _rounding_error(stamps: NDArray[np.float64]) -> NDArray[np.float64]:
+def _rounding_error(stamps: Array) -> float | Array:
     """Half a unit in the last place of each stamp, whether printed to fixed decimals or fixed digits."""
-    sample = slice(None, None, stamps.size // 4096 + 1)
-    decade = 10.0 ** np.floor(np.log10(np.maximum(np.abs(stamps), 1e-280)))
-    error = np.zeros(stamps.size)
-    for scale in (np.full(stamps.size, decade.max()), decade):
-        for digits in range(14):
-            units = stamps[sample] / scale[sample] * 10.0**digits
-            if np.abs(units - np.rint(units)).max() <= 1e-15 * 10.0 ** (digits + 1):
-                error = np.maximum(error, 0.5 * scale / 10.0**digits)
-                break
-    return error
+
+    def decade(values: Array) -> Array:
+        return 10.0 ** np.floor(np.log10(np.maximum(np.abs(values), 1e-280)))
+
+    def last_place(scaled: Array) -> float:
+        whole = (k for k in range(14) if np.abs(scaled * 10.0**k - np.rint(scaled * 10.0**k)).max() <= 10.0 ** (k - 14))
+        return 10.0 ** -next(whole, np.inf)
+
+    sample, top = stamps[:: stamps.size // 4096 + 1], float(decade(max(stamps.max(), -stamps.min())))
+    decimals, digits = last_place(sample / top), last_place(sample / decade(sample))
+    return top * decimals / 2 if digits <= decimals else np.maximum(top * decimals, decade(stamps) * digits) / 2

@@ -3,15 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sharpline.errors import InputError
 from sharpline.io import labels
-from sharpline.io.capture import Capture, PairedSamples
-from sharpline.io.columns import Column, Table, capture_from_table, evenly_spaced, rises, with_clock
+from sharpline.io.capture import Array, Capture, PairedSamples
+from sharpline.io.columns import Column, capture_from_table, evenly_spaced, rises, with_clock
 from sharpline.io.options import ReadOptions, listing, option
 
 NUMERIC_KINDS = "iufc"
@@ -25,13 +23,9 @@ class Variable:
 
     name: str
     shape: tuple[int, ...]
-    read: Callable[[], NDArray[Any]]
+    read: Callable[[], Array]
     unit: str = ""
     settings: dict[str, float] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, name: str, values: NDArray[Any]) -> "Variable":
-        return cls(name, values.shape, lambda: values)
 
     @property
     def size(self) -> int:
@@ -55,14 +49,9 @@ def capture_from_variables(variables: Sequence[Variable], options: ReadOptions) 
     signal = _choose_signal(arrays, clocks, options)
     nearby = [variable for variable in variables if f"{signal.group}.".startswith(f"{variable.group}.".lstrip("."))]
     nearby.sort(key=lambda variable: -len(variable.group))
-    rate = labels.first_stated_rate(
-        [(name, value, "") for name, value in signal.settings.items()]
-        + [
-            (v.leaf, float(v.read().real.item()), v.unit)
-            for v in nearby
-            if v.size == 1 and labels.stated_rate(v.leaf, 1)
-        ]
-    )
+    scalars = (v for v in nearby if v.size == 1 and labels.stated_rate(v.leaf, 1))
+    settings = [(name, value, "") for name, value in signal.settings.items()]
+    rate = labels.first_stated_rate(settings + [(v.leaf, float(v.read().real.item()), v.unit) for v in scalars])
     values = signal.read()
     if options.time_column is not None and len(arrays) > 1:
         clocks = [_named(arrays, str(options.time_column))]
@@ -74,6 +63,7 @@ def capture_from_variables(variables: Sequence[Variable], options: ReadOptions) 
         return capture_from_array(values, rate, options)
 
     stamps = clocks[0].read().ravel()
+    stamps = np.ma.filled(stamps.astype(float), np.nan) if np.ma.is_masked(stamps) else stamps
     if np.iscomplexobj(stamps):
         raise InputError(f"the time variable {clocks[0]} holds complex numbers")
     if values.shape[-1] != stamps.size:
@@ -84,7 +74,7 @@ def capture_from_variables(variables: Sequence[Variable], options: ReadOptions) 
     return with_clock(_as_vector(values), clock, rate, options)
 
 
-def capture_from_array(values: NDArray[Any], rate: float | None, options: ReadOptions) -> Capture:
+def capture_from_array(values: Array, rate: float | None, options: ReadOptions) -> Capture:
     """A capture of one stored array. A narrow matrix, or one whose columns were asked for, is a table."""
     if values.dtype.kind not in NUMERIC_KINDS:
         raise InputError(f"the array holds {values.dtype} values, not numbers")
@@ -96,7 +86,7 @@ def capture_from_array(values: NDArray[Any], rate: float | None, options: ReadOp
     asked = options.column not in (None, "all") or options.time_column is not None
     if values.ndim == 2 and (asked or _is_table(values)):
         columns = [Column(place + 1, column) for place, column in enumerate(values.T)]
-        return capture_from_table(Table(columns, rate), options)
+        return capture_from_table(columns, options, rate)
     if options.column not in (None, "all", 1, "1"):
         raise InputError(f"an array of shape {values.shape} has no column {options.column!r}")
     if options.iq and values.dtype.kind != "c":
@@ -104,7 +94,7 @@ def capture_from_array(values: NDArray[Any], rate: float | None, options: ReadOp
     return Capture(values, rate)
 
 
-def _is_table(matrix: NDArray[Any]) -> bool:
+def _is_table(matrix: Array) -> bool:
     """Whether a matrix is too narrow for signals in its rows, or is tall and begins with a time column."""
     rows, columns = matrix.shape
     if matrix.dtype.kind == "c" or rows <= columns or rows < _FEWEST_SAMPLES:
@@ -113,12 +103,12 @@ def _is_table(matrix: NDArray[Any]) -> bool:
     return columns < _FEWEST_SAMPLES or (rises(first) and evenly_spaced(first))
 
 
-def _as_vector(values: NDArray[Any]) -> NDArray[Any]:
+def _as_vector(values: Array) -> Array:
     """MATLAB has no vectors, only matrices with one row or one column."""
     return values.reshape(-1) if values.size == max(values.shape) else values
 
 
-def _split_iq(values: NDArray[Any], order: str) -> PairedSamples:
+def _split_iq(values: Array, order: str) -> PairedSamples:
     """I and Q from the one axis of length 2, or else interleaved along the last axis."""
     if values.shape.count(2) == 1 and values.ndim > 1:
         parts = list(np.moveaxis(values, values.shape.index(2), 0))
