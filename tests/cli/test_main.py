@@ -3,12 +3,15 @@
 import signal
 import subprocess
 import sys
+from argparse import Namespace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from sharpline.cli import COMMANDS
+from sharpline.cli.interrupt import discard_unfinished
+from sharpline.cli.output import open_output
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -77,7 +80,8 @@ def test_existing_files_survive_a_run_that_fails_midway(shell):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.parametrize("work", ["time.sleep(600)", "hashlib.pbkdf2_hmac('sha512', b'', b'', 2**31 - 1)"])
-def test_ctrl_c_stops_python_and_compiled_work_and_leaves_no_file(tmp_path, work):
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_stops_python_and_compiled_work_and_leaves_no_file(tmp_path, work, number, status):
     script = f"""if True:
         import hashlib, signal, sys, time
         from sharpline.cli import main, methods, output
@@ -94,12 +98,64 @@ def test_ctrl_c_stops_python_and_compiled_work_and_leaves_no_file(tmp_path, work
         try:
             process.stdout.readline()
             assert list(tmp_path.iterdir())
-            process.send_signal(signal.SIGINT)
-            assert process.wait(timeout=60) == 130
+            process.send_signal(number)
+            assert process.wait(timeout=60) == status
         finally:
             process.kill()
         assert b"Traceback" not in process.stderr.read()
     assert not list(tmp_path.iterdir())
+
+
+def test_a_forced_exit_closes_files_before_deleting_them_as_windows_requires(tmp_path, monkeypatch):
+    def unlink(path, missing_ok=False, unlink=Path.unlink):
+        if not output.stream.closed:
+            raise PermissionError(13, "The file is being used by another process")
+        unlink(path, missing_ok)
+
+    monkeypatch.setattr(Path, "unlink", unlink)
+    with pytest.raises(KeyboardInterrupt), open_output(Namespace(output=tmp_path / "out.csv", format=None)) as output:
+        discard_unfinished()
+        assert not list(tmp_path.iterdir())
+        raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("when", ["before", "during", "between"])
+def test_a_lost_scheduler_is_one_plain_message(when):
+    distributed = pytest.importorskip("distributed")
+    script = """if True:
+        import sys, numpy
+        from sharpline.cli import estimating, main, methods
+        def wait():
+            print("connected", flush=True)
+            sys.stdin.readline()
+        def blocks():
+            if when == "between":
+                wait()
+            yield [0], numpy.ones((2, 8))
+        def estimate(samples):
+            if when == "during":
+                print("connected", flush=True)
+            return samples.compute()  # there is no worker, so this waits
+        when, address = sys.argv[1:]
+        estimating._CONNECT_SECONDS = 2
+        methods.run = lambda args: list(estimating.estimate_blocks(blocks(), estimate, address))
+        sys.exit(main(["methods"]))
+    """
+    local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with distributed.LocalCluster(n_workers=0, **local) as cluster:
+        address = cluster.scheduler_address
+        if when == "before":
+            cluster.close()
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with subprocess.Popen([sys.executable, "-c", script, when, address], text=True, **pipes) as process:
+            try:
+                process.stdout.readline()
+                cluster.close()
+                said = process.communicate("\n", timeout=120)[1]
+            finally:
+                process.kill()
+    fate = "cannot reach" if when == "before" else "lost"
+    assert (process.returncode, said) == (2, f"sharpline: error: {fate} the Dask scheduler at {address}\n")
 
 
 def test_commands_can_be_piped():

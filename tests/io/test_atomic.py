@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 
 from sharpline.errors import InputError
@@ -36,3 +39,43 @@ def test_a_link_is_written_through(tmp_path):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(InputError, match="nowhere does not exist"), atomic_path(tmp_path / "nowhere" / "x"):
         pass
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_permissions_are_kept_and_never_wider(tmp_path, mode):
+    (target := tmp_path / "out.csv").touch()
+    target.chmod(mode)
+    with atomic_path(target) as temporary:
+        temporary.write_text("new")
+        assert not temporary.stat().st_mode & 0o777 & ~mode
+    assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", mode)
+
+
+def test_a_read_only_file_is_refused_before_any_work(tmp_path):
+    (target := tmp_path / "out.csv").write_text("old")
+    target.chmod(0o444)
+    with pytest.raises(InputError, match="read-only"), atomic_path(target):
+        pytest.fail("the work began")
+
+
+@pytest.mark.parametrize(("locked", "free"), [("out.csv", "out.png"), ("out.png", "out.csv")])
+def test_no_result_is_lost_when_a_target_is_open_as_on_windows(tmp_path, monkeypatch, locked, free):
+    def replace(source, target):
+        if target.name == locked:
+            raise PermissionError(13, "Access is denied")
+        os.rename(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+    (tmp_path / locked).write_text("old")
+    outer, inner = atomic_path(tmp_path / "out.csv"), atomic_path(tmp_path / "out.png")
+    with pytest.raises(InputError, match="another program") as refusal, outer as table, inner as picture:
+        table.write_text("new")
+        picture.write_text("new")
+    (kept,) = tmp_path.glob("out-*")
+    assert str(kept) in str(refusal.value)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
+        locked: "old",
+        free: "new",
+        kept.name: "new",
+    }

@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 
 from sharpline import __version__
 from sharpline.cli.compiling import helped_compilation
-from sharpline.cli.interrupt import INTERRUPTED, prompt_interrupt
+from sharpline.cli.interrupt import INTERRUPTED, TERMINATED, Terminated, prompt_interrupt
 
 COMMANDS = {
     "freq": "find the frequencies in a recording, or track them over time",
@@ -49,7 +49,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status: 0, 2 for bad input, or 130 after Ctrl-C."""
+    """Run one command and return its exit status: 0, 2 for bad input, 130 after Ctrl-C, or 143 after SIGTERM."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an ASCII terminal has no plus-minus sign
     try:
@@ -58,6 +58,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             status = import_module(f"{__name__}.{args.command}").run(args)
             sys.stdout.flush()
             return status or 0
+    except Terminated:
+        return _fail("terminated", TERMINATED)
     except KeyboardInterrupt:
         return _fail("interrupted", INTERRUPTED)
     except BrokenPipeError:

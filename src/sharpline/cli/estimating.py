@@ -1,8 +1,10 @@
 """The options that steer an estimator, and running one over many signals, here or on a Dask cluster."""
 
+import logging
 import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
@@ -79,14 +81,30 @@ def _cluster(address: str | None) -> Iterator[Callable[[Any], Any]]:
         return
     try:
         import dask.array
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
     except ImportError as error:
         raise InputError("--scheduler needs Dask: pip install 'sharpline[dask]'") from error
-    with Client(address, timeout=_CONNECT_SECONDS) as client:
 
-        def spread(samples: Any) -> Any:
-            tasks = 2 * max(sum(client.nthreads().values()), 1)
-            chunks = (-(-len(samples) // tasks), *samples.shape[1:])
-            return dask.array.from_array(samples, chunks=chunks, name=False, asarray=False)
+    def spread(samples: Any) -> Any:
+        tasks = 2 * max(sum(client.nthreads().values()), 1)
+        chunks = (-(-len(samples) // tasks), *samples.shape[1:])
+        return dask.array.from_array(samples, chunks=chunks, name=False, asarray=False)
 
+    client: Any = None
+    logging.disable(logging.ERROR)  # or a lost connection would fill the screen with tracebacks
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS)
         yield spread
+    except KilledWorker as error:
+        raise InputError(f"the workers of {address} died at this work; they may have too little memory") from error
+    except Exception as error:  # Dask raises several types, depending on when it finds out
+        if client and client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+            raise
+        if not client and not isinstance(error, OSError):
+            raise
+        raise InputError(f"{'lost' if client else 'cannot reach'} the Dask scheduler at {address}") from error
+    finally:
+        if client:
+            client.close()
+        logging.disable(logging.NOTSET)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
+from sharpline.cli.interrupt import open_streams
 from sharpline.errors import InputError
 from sharpline.io.atomic import atomic_path
 
@@ -69,7 +70,10 @@ def open_output(args: Namespace) -> Iterator[Output]:
     suffix = Path(args.output or "").suffix.lower()
     with ExitStack() as stack:
         text, picture = stack.enter_context(reserve(args))
-        stream = sys.stdout if text is None else stack.enter_context(text.open("w", encoding="utf-8"))
+        stream = sys.stdout
+        if text is not None:
+            stream = open_streams[text] = stack.enter_context(text.open("w", encoding="utf-8"))
+            stack.callback(open_streams.pop, text)
         yield Output(args.format or (suffix[1:] if suffix in (".json", ".csv") else "table"), stream, picture)
 
 

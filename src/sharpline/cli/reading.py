@@ -17,7 +17,7 @@ def add_input(parser: ArgumentParser, *, tables: bool = True, timed: bool = Fals
     parser.add_argument("file", metavar="FILE", help="the capture, or - for standard input")
     add = parser.add_argument_group("reading the file").add_argument
     add("--input-format", choices=FORMATS, metavar="NAME", help=f"if the file does not say: {', '.join(FORMATS)}")
-    add("--variable", metavar="V", help="the array to read from a MAT, HDF5 or .npz file")
+    add("--variable", metavar="V", help="the array of a container, or a sheet, TDMS group or SigMF segment")
     add("--iq", action="store_true", default=None, help="join pairs of real columns or channels as I and Q")
     add("--iq-order", choices=("iq", "qi"), help="which of the two is stored first")
     add("--lanes", type=int, choices=(2, 4), help="DCA1000: the LVDS lanes in use")
