@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 
+from prettytable import PrettyTable
+
 
 def with_error(value: float, std: float) -> str:
     """`value ± std`, both rounded to the second digit of `std`."""
@@ -21,10 +23,11 @@ def with_error(value: float, std: float) -> str:
 
 def render(header: Sequence[str], rows: Iterable[Sequence[str]], align: str = ">") -> str:
     """Columns of text under their headings."""
-    lines = [["".join(filter(str.isprintable, cell)) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    padded = ([f"{cell:{align}{width}}" for cell, width in zip(line, widths, strict=True)] for line in lines)
-    return "\n".join("  ".join(cells).rstrip() for cells in padded)
+    table = PrettyTable(header=False, border=False, padding_width=0, right_padding_width=2)
+    # The header goes in as a row, because PrettyTable's own must be unique.
+    table.add_rows([["".join(filter(str.isprintable, cell)) for cell in row] for row in (header, *rows)])
+    table.align = "l" if align == "<" else "r"
+    return "\n".join(line.rstrip() for line in table.get_string().splitlines())
 
 
 def counted(count: int, noun: str) -> str:
