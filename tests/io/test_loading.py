@@ -182,6 +182,14 @@ def test_audio_keeps_its_stored_scale(tmp_path, format, subtype, scale):
     check(load(tmp_path / "sound"), scale * PAIRS.T, 8000)
 
 
+def test_a_flac_written_to_a_pipe_has_no_length(tmp_path):
+    soundfile.write(tmp_path / "a.flac", PAIRS.astype("i2"), 8000)
+    raw = bytearray((tmp_path / "a.flac").read_bytes())
+    raw[22:26] = bytes(4)
+    (tmp_path / "a.flac").write_bytes(raw)
+    check(load(tmp_path / "a.flac"), PAIRS.T, 8000)
+
+
 @pytest.mark.parametrize("dtype", ["i8", "f4", "f8"])
 def test_every_wav_that_scipy_writes(tmp_path, dtype):
     wavfile.write(tmp_path / "a.wav", 8000, X.astype(dtype))

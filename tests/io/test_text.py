@@ -284,10 +284,10 @@ def test_an_absurd_stated_rate_is_ignored(read):
 
 
 FUZZ = settings(max_examples=300, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
-CELLS = st.sampled_from(
+CELLS = st.sampled_from(["10:00", "2024-01-31", "1/2/24", "20240131"]) | st.sampled_from(
     re.split(
         r"\|",
-        '|0|1|2|3|-1.5|1,5|1e308|-1e308|1e-320|nan|1+2j|t|Time (s)|I|Q|s|n|fs|"|#|10:00:01|10:00|2024-01-31|1/2/24|20240131|\0|()',
+        '|0|1|2|3|-1.5|1,5|1e308|-1e308|1e-320|nan|1+2j|t|Time (s)|I|Q|s|n|fs|"|#|10:00:01|\0|()',
     )
 )
 

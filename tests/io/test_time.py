@@ -47,6 +47,7 @@ def written(style, seconds, start=datetime(2024, 2, 3, 11, 30), count=60):
         ("date", "%Y%m%d", 7 * 86400),
         ("stamp", "%Y%m%d%H", 3600),
         ("time", "%Y%m%d%H%M%S", 20),
+        ("time", "%Y%m%dT%H%M%S", 20),
     ],
 )
 def test_dates_and_times_of_day(read, header, style, seconds):
@@ -103,7 +104,8 @@ def test_doubtful_times_are_shown_as_the_file_has_them(read, header, stamps, mes
     [
         ("timestamp", 16 * 10**11, 20, "ms", 50),
         ("time", 16 * 10**17, 2 * 10**7, "ns", 50),
-        ("Date", 45000, 0.25, "d", 4 / 86400),
+        ("Date", 738000, 0.25, "d", 4 / 86400),
+        ("Timestamp", 45000, 0.25, "d", 4 / 86400),
     ],
 )
 def test_stamps_that_cannot_be_seconds_need_their_unit(read, header, start, step, unit, fs):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -62,14 +61,17 @@ def _rectangle(data: bytes, begin: int, end: int, layout: Layout) -> dict[int, A
     body: Any = memoryview(data)[begin:end]
     if layout.separator == " " and re.search(rb"  |\t|\n | \r?\n", data[begin : begin + 2**16]):
         body = b"\n".join(b" ".join(line.split()) for line in data[begin:end].splitlines())
-    comments, quotes = (any(data.find(mark, begin, end) >= 0 for mark in marks) for marks in (b"#%", b'"'))
-    with suppress(pa.ArrowInvalid):
-        if layout.separator.isascii() and not (comments and (b"\n#" in data[begin:] or b"\n%" in data[begin:])):
-            table = _parse(body, layout)
-            run_together = quotes and len(table) != data.count(b"\n", begin, end) + 1
-            if not run_together and any(not column.null_count for column in table.columns):
-                return dict(zip(layout.columns, map(_unpacked, table.columns), strict=True))
-    return None
+    marks = [mark for mark in (b"#", b"%") if data.find(mark, begin, end) >= 0]
+    if not layout.separator.isascii() or any(data.find(b"\n" + mark, begin, end) >= 0 for mark in marks):  # comments
+        return None
+    try:
+        table = _parse(body, layout)
+    except pa.ArrowInvalid:
+        return None
+    run_together = data.find(b'"', begin) >= 0 and len(table) != data.count(b"\n", begin, end) + 1  # by a stray quote
+    if run_together or all(column.null_count for column in table.columns):  # a row may be empty
+        return None
+    return dict(zip(layout.columns, map(_unpacked, table.columns), strict=True))
 
 
 def _parse(body: Any, layout: Layout) -> pa.Table:
@@ -94,7 +96,8 @@ def _unpacked(column: pa.ChunkedArray) -> Any:
 def _tidied(body: list[bytes], layout: Layout) -> tuple[dict[int, Any], Sequence[int], dict[int, int]]:
     """Each column's cells, without comments and spacing; the line of each row; and the empty rows."""
     double_spaced = len(body) > 4 and not any(line.strip() for line in body[1::2])
-    rows, blank_rows = {}, {}
+    rows: dict[int, tuple[str, ...]] = {}
+    blank_rows = {}
     for line_number, line in enumerate(map(bytes.decode, body), layout.start + 1):
         row = split(line, layout.separator)
         # In a table of several columns, a missing sample would still have its separators.
@@ -129,10 +132,10 @@ def _numbers(heading: Column, cells: Any, layout: Layout, cite: Callable[[int], 
 
 def _without_marks(values: Array) -> Array:
     """NaN in place of the numbers that stand for an overload or for no reading."""
-    lowest, highest = np.fmin.reduce(values.real), np.fmax.reduce(values.real)
-    if values.dtype.kind == "c" or max(-lowest, highest) > _OVERLOADS.min() / 2:
+    if not np.fmax.reduce(np.abs(values)) < _OVERLOADS.min() / 2:
         values[np.isinf(values) | np.isclose(np.abs(values)[:, None], _OVERLOADS, rtol=1e-5).any(axis=1)] = np.nan
-    elif lowest in _NO_DATA_CODES and (rest := values[values > lowest]).size and 0 < np.ptp(rest) < rest.min() - lowest:
+    lowest = np.fmin.reduce(values)
+    if lowest in _NO_DATA_CODES and (rest := values[values > lowest]).size and 0 < np.ptp(rest) < rest.min() - lowest:
         values[values == lowest] = np.nan  # further below the readings than they span, so not one of them
     return values
 
@@ -143,6 +146,6 @@ def _dates(heading: Column, cells: Sequence[str], cite: Callable[[int], str]) ->
         seconds = parse_stamps(cells)
     except InputError as doubt:
         return replace(heading, values=np.full(len(cells), np.nan), problem=f"{cite(0)} {doubt}; {remedy}")
-    bad = next((row for row in np.flatnonzero(np.isnan(seconds)) if not is_missing(cells[row].strip())), None)
+    bad = next((row for row in np.flatnonzero(np.isnan(seconds)).tolist() if not is_missing(cells[row].strip())), None)
     problem = None if bad is None else f"{cite(bad)} is not a date or a time; {remedy}"
     return replace(heading, values=seconds, problem=problem, cite=cite)

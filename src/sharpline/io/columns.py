@@ -13,6 +13,8 @@ from sharpline.io.dates import packed_dates
 from sharpline.io.options import TIME_UNITS, ReadOptions, listing, option
 from sharpline.io.timing import find_timing
 
+_DAY_NUMBERS = 25569, 73051  # 1970 to 2100, as spreadsheets count
+
 
 @dataclass(eq=False)
 class Column:
@@ -29,9 +31,8 @@ class Column:
 
     def __post_init__(self) -> None:
         if (stamps := self.values).dtype.kind in "mM":
-            self.values = (stamps - np.datetime64(0, "s") if stamps.dtype.kind == "M" else stamps) / np.timedelta64(
-                1, "s"
-            )
+            elapsed = stamps - np.datetime64(0, "s") if stamps.dtype.kind == "M" else stamps
+            self.values = elapsed / np.timedelta64(1, "s")
             self.unit, self.dated, self.cite = "s", True, lambda row: f"row {row + 1}: {stamps[row]}"
 
     def __str__(self) -> str:
@@ -39,6 +40,10 @@ class Column:
 
     def names_time(self) -> bool:
         return labels.is_time_name(self.name) or bool(labels.seconds_per(self.unit))
+
+    def take(self, rows: Array) -> "Column":
+        cite = self.cite
+        return replace(self, values=self.values[rows], cite=cite and (lambda row: cite(rows[row])))
 
     def checked_values(self) -> Array:
         if self.problem:
@@ -60,10 +65,8 @@ def capture_from_table(
     signals = _paired(signals, options)
     if len(signals) > 1 and options.column is None:
         as_iq = f", or {option('iq')} if they are I and Q" if len(signals) == 2 else ""
-        raise InputError(
-            f"several columns could be the signal: {listing([str(column) for column in signals])}. "
-            f"Choose with {option('column')} by name, by number from 1, or 'all'{as_iq}"
-        )
+        remedy = f"Choose with {option('column')} by name, by number from 1, or 'all'{as_iq}"
+        raise InputError(f"several columns could be the signal: {listing(signals)}. {remedy}")
     values = signals[0].checked_values() if len(signals) == 1 else np.stack([c.checked_values() for c in signals])
     if blank_rows and clock is None and options.empty_rows is None:
         raise InputError(
@@ -72,8 +75,7 @@ def capture_from_table(
         )
     if blank_rows and (clock or options.empty_rows == "skip"):
         kept = np.delete(np.arange(values.shape[-1]), list(blank_rows))
-        values, cite = values[..., kept], clock and clock.cite
-        clock = clock and replace(clock, values=clock.values[kept], cite=cite and (lambda row: cite(kept[row])))
+        values, clock = values[..., kept], clock and clock.take(kept)
     capture = with_clock(mask_nan(values), clock, rate, options)
     names = tuple(column.name or str(column.number) for column in signals)
     return replace(capture, channels=names if len(names) > 1 else ())
@@ -130,7 +132,7 @@ def with_clock(values: Array, clock: Column | None, stated_rate: float | None, o
 
 def mask_nan(values: Array) -> Array:
     """`values` with NaN turned into masked zeros; a plain array if there is none."""
-    missing = np.isnan(values)
+    missing = np.ma.filled(np.isnan(values), True)
     return np.ma.masked_array(np.where(missing, 0, values), missing) if missing.any() else values
 
 
@@ -193,10 +195,7 @@ def _choose_clock(axes: Sequence[Column], columns: Sequence[Column], options: Re
     times = [column for column in times if labels.is_time_name(column.name) or column.dated] or times
     times = [column for column in times if not column.dated] or times  # elapsed time is finer than a wall clock
     if any(not np.array_equal(other.values, times[0].values, equal_nan=True) for other in times[1:]):
-        raise InputError(
-            f"several columns could be the time: {listing([str(column) for column in times])}. "
-            f"Choose with {option('time_column')}"
-        )
+        raise InputError(f"several columns could be the time: {listing(times)}. Choose with {option('time_column')}")
     return next(iter(times or axes), None)
 
 
@@ -205,7 +204,7 @@ def _paired(signals: Sequence[Column], options: ReadOptions) -> list[Column]:
     pairs = labels.iq_pairs([column.name for column in signals])
     if options.iq and not pairs and not any(np.iscomplexobj(column.values) for column in signals):
         if len(signals) % 2:
-            raise InputError(f"I/Q needs columns in pairs, but there are {listing([str(c) for c in signals])}")
+            raise InputError(f"I/Q needs columns in pairs, but there are {listing(signals)}")
         pairs = {place: place + 1 for place in range(0, len(signals), 2)}
     joined = []
     for place, column in enumerate(signals):
@@ -223,20 +222,22 @@ def _paired(signals: Sequence[Column], options: ReadOptions) -> list[Column]:
 
 
 def _hertz_per_stamp(column: Column) -> float | None:
-    return labels.hertz_per(column.unit or "Hz" * (labels.fold(column.name) in ("freq", "frequency")))
+    is_named_so = labels.fold(column.name) in ("freq", "frequency")
+    return labels.hertz_per(column.unit or ("Hz" if is_named_so else ""))
 
 
 def _seconds_per_stamp(
     clock: Column, rate: float | None, stated_rate: float | None, options: ReadOptions
 ) -> tuple[float, tuple[str, ...]]:
-    if options.time_unit:
+    if options.time_unit and not clock.dated:
         return TIME_UNITS[options.time_unit], ()
     if seconds := labels.seconds_per(clock.unit or labels.split_unit(clock.name)[0]):
         return seconds, ()
     if rate and (known_rate := options.fs or stated_rate):
         return rate / known_rate, ()
     largest = np.nanmax(np.abs(clock.values))
-    counts_days = largest < 1e8 and "date" in labels.fold(clock.name)  # too small for seconds since 1970
+    name, is_day_number = labels.fold(clock.name), _DAY_NUMBERS[0] < np.nanmin(clock.values) < largest < _DAY_NUMBERS[1]
+    counts_days = ("date" in name and largest < 1e8) or ("stamp" in name and is_day_number)
     if clock.unit or counts_days or largest >= labels.MOST_SECONDS:
         doubt = f"{clock.unit!r} is not a known unit of time" if clock.unit else "it does not count seconds"
         doubt += f" ({clock.cite(0)})" if clock.cite else ""

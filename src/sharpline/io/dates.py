@@ -8,12 +8,12 @@ import numpy as np
 from sharpline.errors import InputError
 from sharpline.io.capture import Array
 
-_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}-\d\d|(?:\d\d?[-/.]\d\d?[-/.]|\d\d?[- ]{0}[- ]|{0} \d\d?,? )(?:\d\d){1,2}"
-_DATE = _DATE.replace("{0}", "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_YEAR_LAST = rf"(?:\d\d?[-/.]\d\d?[-/.]|\d\d?[- ]{_MONTH}[- ]|{_MONTH} \d\d?,? )(?:\d\d\d\d|\d\d)"
+_DATE = rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d{{4}}-\d\d|{_YEAR_LAST}"
 _CLOCK = r"(?P<hours>\d{1,4}):(?P<minutes>\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
-STAMP = re.compile(
-    rf"(?i)(?P<date>{_DATE})?(?:(?P<days>\d+) days?,?)?(?:(?:^|[ T_]+){_CLOCK}(?P<zone> ?[+-]\d\d:?\d*)?(?: ?Z| UTC| GMT)?)?"
-)
+_ZONE = r"(?P<zone> ?[+-]\d\d:?\d*)?(?: ?Z| UTC| GMT)?"
+STAMP = re.compile(rf"(?i)^(?P<date>{_DATE})?(?:(?P<days>\d+) days?,?)?(?:(?:^|[ T_]+){_CLOCK}{_ZONE})?$")
 _ORDERS = ("Ymd", "Ym", "dmY", "dmy", "dbY", "dby", "dBY", "bdY", "BdY")
 _DAY = 86400
 
@@ -23,10 +23,10 @@ def parse_stamps(cells: Any) -> Array:
     import pandas as pd
 
     text = pd.Series(cells, dtype="string").fillna("").str.strip()
-    iso = _seconds(text.where(text.str.match(r"\d{4}[-/]")), "ISO8601")
+    iso = _seconds(text.where(text.str.match(r"\d{4}[-/]|\d{8}T")), "ISO8601")
     if np.array_equal(np.isnan(iso), text == ""):
         return iso
-    parts = text.str.extract(f"{STAMP.pattern.replace('(?i)', '(?i)^')}$")
+    parts = text.str.extract(STAMP.pattern)
     hours, minutes, seconds = (
         parts[name].str.replace(",", ".").astype(float) for name in ("hours", "minutes", "seconds")
     )

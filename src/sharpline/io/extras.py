@@ -1,6 +1,7 @@
 """The tables that other packages read for us, each imported on demand from the `files` extra."""
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from sharpline.errors import InputError
@@ -16,10 +17,10 @@ def read_excel(path: Path, options: ReadOptions) -> Capture:
     from python_calamine import CalamineWorkbook
 
     with path.open("rb") as file:
-        book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(file)
     names = [name for name in book.sheet_names if (options.variable or name).casefold() == name.casefold()]
-    sheets = [rows for name in names if (rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False))]
-    sheets = [rows for rows in sheets if any(not isinstance(cell, str) for row in rows for cell in row)] or sheets
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False) for name in names]
+    sheets = [rows for rows in sheets if any(not isinstance(cell, str) for row in rows for cell in row)] or sheets[:1]
     if len(sheets) != 1:
         raise InputError(f"choose a sheet of numbers with {option('variable')}: {listing(book.sheet_names)}")
     lines = ("\t".join(" ".join(str(cell).removesuffix(".0").split()) for cell in row) for row in sheets[0])
@@ -50,10 +51,9 @@ def read_touchstone(path: Path, options: ReadOptions) -> Capture:
 
     frequency, matrices = Touchstone(str(path)).get_sparameter_arrays()
     ports = range(matrices.shape[-1])
-    named = {f"S{to + 1}{source + 1}": matrices[:, to, source] for source in ports for to in ports}
-    columns = [
-        Column(k, values, name) for k, (name, values) in enumerate(({"frequency": frequency} | named).items(), 1)
-    ]
-    columns[0].unit, through = "Hz", len(ports) == 2 and options.column is None
+    columns = [Column(1, frequency, "frequency", "Hz")]
+    for source, to in product(ports, ports):
+        columns.append(Column(len(columns) + 1, matrices[:, to, source], f"S{to + 1}{source + 1}"))
+    through = len(ports) == 2 and options.column is None
     capture = capture_from_table(columns, replace(options, time_column=1, column="S21" if through else options.column))
     return capture.noting(f"S21 was read; {option('column')} chooses another parameter") if through else capture

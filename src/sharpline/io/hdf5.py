@@ -93,14 +93,11 @@ def _read(dataset: h5py.Dataset, path: Path, reverse: bool) -> Array:
 def _unpacked(values: Array, attributes: h5py.AttributeManager) -> Array:
     """Apply netCDF's (CF) conventions for missing and packed values."""
     marks = [np.ravel(attributes[name]) for name in ("_FillValue", "missing_value") if name in attributes]
-    low, high = attributes.get(
-        "valid_range", (attributes.get("valid_min", -np.inf), attributes.get("valid_max", np.inf))
-    )
+    low, high = attributes.get("valid_min", -np.inf), attributes.get("valid_max", np.inf)
+    low, high = attributes.get("valid_range", (low, high))
     if marks or np.isfinite(low) or np.isfinite(high):
         marked = np.isin(values, np.concatenate([[], *marks]).astype(values.dtype))
         missing = marked | np.isnan(values) | (values.real < low) | (values.real > high)
         values = np.ma.masked_array(np.where(missing, 0, values), missing) if missing.any() else values
-    scale, offset = (
-        np.float64(np.ravel(attributes.get(*pair))[0]) for pair in (("scale_factor", 1), ("add_offset", 0))
-    )
+    scale, offset = np.hstack([attributes.get("scale_factor", 1), attributes.get("add_offset", 0)], dtype=float)
     return values if (scale, offset) == (1, 0) else values * scale + offset

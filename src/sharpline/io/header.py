@@ -34,7 +34,7 @@ def read_headings(lines: Sequence[str], layout: Layout) -> list[Column]:
     headings = []
     for place, name in enumerate(names):
         aliases = tuple(row[place] for row in rows if row[place] and not is_value(row[place]))
-        unit = labels.split_unit(name)[1] or units[place] or "s" * (name == "X_Value")  # as LabVIEW calls time
+        unit = labels.split_unit(name)[1] or units[place] or ("s" if name == "X_Value" else "")  # LabVIEW's time
         if aliases and names.count(name) > 1:
             name = next((alias for alias in aliases if re.fullmatch(r"ch\D*\d+", alias, re.IGNORECASE)), name)
         headings.append(Column(place + 1, np.empty(0), name, unit, aliases))

@@ -32,10 +32,8 @@ class Layout:
     def is_row(self, line: str) -> bool:
         """Whether a line holds data, as a footer does not."""
         cells = cells_at(split(line, self.separator), self.columns)
-        first_fits = is_missing(cells[0]) or (
-            is_value(cells[0]) and is_stamp(cells[0]) == (self.columns[0] in self.stamps)
-        )
-        return first_fits and any(map(is_value, cells))
+        first_fits = is_value(cells[0]) and is_stamp(cells[0]) == (self.columns[0] in self.stamps)
+        return first_fits or (is_missing(cells[0]) and any(map(is_value, cells)))
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -67,8 +65,10 @@ def find_layout(lines: Sequence[str], spread: Sequence[str], options: ReadOption
     # Titles and settings sit above or beside the first rows, so the later rows show the table's shape.
     later = rows[len(rows) // 2 :]
     width = Counter(map(len, later)).most_common(1)[0][0]
-    values = Counter(place for row in later for place, cell in enumerate(row[:width]) if is_value(cell))
-    words = Counter(place for row in later for place, cell in enumerate(row[:width]) if is_text(cell))
+    values, stamps, words = (
+        Counter(place for row in later for place, cell in enumerate(row[:width]) if is_kind(cell))
+        for is_kind in (is_value, is_stamp, is_text)
+    )
     columns = {place for place in values if values[place] >= words[place]}
     # A column that ends early still counts if it held values, and nothing else, for a while.
     early = [row for row in rows[: len(rows) // 2] if len(row) == width]
@@ -79,10 +79,8 @@ def find_layout(lines: Sequence[str], spread: Sequence[str], options: ReadOption
     if not columns:
         raise InputError(f"no column holds mostly numbers; check {option('separator')}")
     places = tuple(sorted(columns))
-    stamps = tuple(
-        place for place in places if 2 * sum(is_stamp(cells_at(r, [place])[0]) for r in later) > values[place]
-    )
-    layout = Layout(separator, ".", places, width, 0, stamps, tuple(sorted(set(words) - columns)))
+    dated = tuple(place for place in places if 2 * stamps[place] > values[place])
+    layout = Layout(separator, ".", places, width, 0, dated, tuple(sorted(set(words) - columns)))
     start = _find_start(lines, layout)
     body = [cell for row in later for cell in cells_at(row, places)]
     body += [cell for line in lines[start : start + 20] for cell in cells_at(split(line, separator), places)]
@@ -116,7 +114,7 @@ def _commas_are_decimal(later: Sequence[str], lines: Sequence[str]) -> bool:
     """Whether lines like "12,5" are one number each or two whole numbers."""
     if any("." in line for line in later):
         return False
-    titles = [line for line in lines[:1000] if line.strip() and not any(map(is_value, split(line, ",")))]
+    titles = [line for line in lines if line.strip() and not any(map(is_value, split(line, ",")))]
     if titles and "," in titles[-1]:
         return False
     if any(re.search(r"^\s*-0,|,0\d|,\d+[eE]", line) or "," not in line for line in later):

@@ -23,14 +23,8 @@ from sharpline.io.columns import mask_nan
 from sharpline.io.options import EXTRA_FORMATS, FORMATS, RAW_FORMATS, ReadOptions, check_choice, option
 
 # Patterns for the suffixes of formats without a signature, then for the signature and suffixes of the others.
-_UNSIGNED = {
-    "cf32": "cf32|fc32|cfile",
-    "cf64": "cf64|fc64",
-    "ci16": "ci16|cs16|sc16",
-    "ci8": "ci8|cs8|sc8",
-    "cu8": "cu8",
-}
-_UNSIGNED |= {"sigmf": r"sigmf(-meta|-data|\.gz|\.xz|\.zip)?", "touchstone": r"s\d+p|ts"}
+_UNSIGNED = {"cf32": "cf32|fc32|cfile", "cf64": "cf64|fc64", "ci16": "ci16|cs16|sc16", "ci8": "ci8|cs8|sc8"}
+_UNSIGNED |= {"cu8": "cu8", "sigmf": r"sigmf(-meta|-data|\.gz|\.xz|\.zip)?"}
 _SIGNED = {
     "excel": (rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(\[Content_Types|_rels/|docProps/|xl/|mimetype)", "xls[xmb]|ods"),
     "npy": (rb"\x93NUMPY", "npy"),
@@ -39,6 +33,7 @@ _SIGNED = {
     "hdf5": (rb"\x89HDF", "h5|hdf5?"),
     "audio": (rb"(RIF[FX]|RF64)....WAVE|riff\x2e\x91|fLaC|OggS|FORM....AIF|caff\0|\.snd|ID3[\2-\4]", "wav|flac|mp3"),
     "tdms": (rb"TDSm", "tdms"),
+    "touchstone": (rb"(?i)(\s|![^\n]*\n)*\[Version\] 2", r"s\d+p"),
 }
 _FOREIGN = {
     "a gzip, bzip2, xz, Zstandard, 7z or RAR archive": rb"\x1f\x8b|BZh.1AY|\xfd7zXZ|\(\xb5/\xfd|7z\xbc\xaf|Rar!",
@@ -46,7 +41,7 @@ _FOREIGN = {
     "classic netCDF (`nccopy -4` makes it readable)": rb"CDF[\1\2\5]",
     "a FITS file": rb"SIMPLE  = {20}T",
     "an SQLite database": rb"SQLite format",
-    "an ASAM MDF or EDF/BDF recording": rb"MDF {5}|\xffBIOSEMI|0 {7}.{160}(\d\d\.\d\d\.\d\d){2}",
+    "an ASAM MDF or EDF/BDF recording": rb"MDF {5}\d|\xffBIOSEMI|0 {7}.{160}(\d\d\.\d\d\.\d\d){2}",
     "a Tektronix, LeCroy, Keysight or Rigol waveform": rb"..:WFM#|.{0,32}WAVEDESC|[AR]G\d\d...\0|.*:CURVE? #\d",
     "a Python pickle, which is unsafe to open": rb"\x80[\2-\5]",
     "a PDF, PNG, JPEG, TIFF, MP4 or AVI file": rb"%PDF-|\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|\0...ftyp|RIFF....AVI",
@@ -81,9 +76,8 @@ def load(path: str | os.PathLike[str], *, format: str | None = None, **choices: 
     options = ReadOptions(**choices)
     try:
         is_stream = path == "-" or Path(path).is_fifo() or Path(path).is_char_device()
-        return _finish(
-            _read_stream(path, format, options) if is_stream else _read(Path(path), format, options), options
-        )
+        capture = _read_stream(path, format, options) if is_stream else _read(Path(path), format, options)
+        return _finish(capture, options)
     except InputError as error:
         raise InputError(f"{'standard input' if path == '-' else path}: {error}") from error.__cause__
 
@@ -98,12 +92,12 @@ def detect_format(path: Path) -> str:
     by_signature = next((name for name in _SIGNED if re.match(_SIGNED[name][0], head, re.DOTALL)), None)
     if found := by_suffix if by_suffix in _UNSIGNED else by_signature or by_suffix:
         return found
-    as_raw = f"give {option('format', 'input-format')}: {', '.join(RAW_FORMATS)} or dca1000"
-    is_raw = path.suffix.lower() in (".bin", ".raw", ".iq")
-    if kind := next((kind for kind in _FOREIGN if re.match(_FOREIGN[kind], head, re.DOTALL)), None):
-        raise InputError(f"it is {kind}; unpack it or export it as CSV" + f". If it is raw, {as_raw}" * is_raw)
-    if is_raw:
-        raise InputError(f"a raw file does not say what it holds; {as_raw}")
+    kind = next((kind for kind in _FOREIGN if re.match(_FOREIGN[kind], head, re.DOTALL)), None)
+    if path.suffix.lower() in (".bin", ".raw", ".iq"):
+        doubt = f"it looks like {kind}. If it is raw," if kind else "a raw file does not say what it holds;"
+        raise InputError(f"{doubt} give {option('format', 'input-format')}: {', '.join(RAW_FORMATS)} or dca1000")
+    if kind:
+        raise InputError(f"it is {kind}; unpack it, or export its samples as CSV")
     return "text"
 
 

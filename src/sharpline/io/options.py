@@ -55,6 +55,6 @@ def option(keyword: str, flag: str | None = None) -> str:
     return f"--{flag or keyword.replace('_', '-')} ({keyword}= in Python)"
 
 
-def listing(names: Sequence[str], most: int = 24) -> str:
+def listing(items: Sequence[object], most: int = 24) -> str:
     """Join names for a message, cutting a long list short."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    return ", ".join(map(str, items[:most])) + (f" and {len(items) - most} more" if len(items) > most else "")

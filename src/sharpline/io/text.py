@@ -17,7 +17,7 @@ from sharpline.io.options import ReadOptions, option
 
 _HEAD_LINES = 5000
 _NEXT_LINE = re.compile(rb"\n\s*?([^\r\n]*)")
-_IN_DECIBELS = re.compile(r"(?i)(?:\b(?:sample|amplitude|waveform)[^\d,;\t]*|\bunits?\W+)(?<![a-z])dB(?:FS|V)?\b")
+_IN_DECIBELS = re.compile(r"(?i)(?:\b(?:sample|value|amplitude|waveform)[^\d,;\t]*|\bunits?\W+)(?<![a-z])dB(?:FS|V)?\b")
 
 
 def read_text(path: Path, options: ReadOptions) -> Capture:

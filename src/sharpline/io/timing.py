@@ -91,10 +91,8 @@ def _even_rate(slots: Array, stamps: Array, error: float | Array) -> float | Non
     def fits(candidate: float, slack: float | Array) -> bool:
         earliest, latest = -np.inf, np.inf  # for the start
         for block in (slice(k, k + _BLOCK) for k in range(0, slots.size, _BLOCK)):
-            starts, give = (
-                stamps[block] - slots[block] * candidate,
-                slack[block] if isinstance(slack, np.ndarray) else slack,
-            )
+            starts = stamps[block] - slots[block] * candidate
+            give = slack[block] if isinstance(slack, np.ndarray) else slack
             if (earliest := max(earliest, (starts - give).max())) > (latest := min(latest, (starts + give).min())):
                 return False
         return True

@@ -131,10 +131,7 @@ def _choose_signal(arrays: Sequence[Variable], clocks: Sequence[Variable], optio
     if len(signals) == 2 and pairs and signals[0].shape == signals[1].shape:
         real, imag = (signals[place] for place in pairs.popitem())
         return replace(real, read=lambda: real.read() + 1j * imag.read())
-    raise InputError(
-        f"several variables could be the signal: {listing([str(variable) for variable in signals])}. "
-        f"Choose with {option('variable')}"
-    )
+    raise InputError(f"several variables could be the signal: {listing(signals)}. Choose with {option('variable')}")
 
 
 def _named(arrays: Sequence[Variable], name: str) -> Variable:
@@ -145,4 +142,4 @@ def _named(arrays: Sequence[Variable], name: str) -> Variable:
     ):
         if len(found) == 1:
             return found[0]
-    raise InputError(f"no single array is called {name!r}; there are {listing([str(v) for v in arrays]) or 'none'}")
+    raise InputError(f"no single array is called {name!r}; there are {listing(arrays) or 'none'}")
