@@ -5,7 +5,8 @@ from sharpline.errors import InputError
 SAMPLES = 2**25  #: per signal
 ELEMENTS = 4096
 SNAPSHOT_VALUES = 2**26  #: snapshots times elements, per scene
-JOINT_COMPONENTS = 32  #: fitted together: in a short record, an array or one cluster of a long record
+JOINT_COMPONENTS = 96  #: fitted together: in a short record, an array or one subband of a long record
+LOCATED = 32  #: by a classical method or a network
 LINES = 1024  #: in a long record
 GRID = 2**24  #: points of one spectrum
 SPECTRUM_VALUES = 2**30  #: points of all spectra of one call

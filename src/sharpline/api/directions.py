@@ -25,6 +25,7 @@ def estimate_directions(
     count: int | None = None,
     max_count: int | None = None,
     fov_deg: Interval | None = None,
+    noise_power: float | None = None,
     method: MethodLike = "auto",
     false_alarm: float = 0.01,
     axis: int = -1,
@@ -40,6 +41,7 @@ def estimate_directions(
         count: the number of sources in the field of view, or None to find it.
         max_count: report at most this many, the strongest, and pad a batch to this width.
         fov_deg: (low, high), where the wanted sources lie. Sources outside are fitted but not reported.
+        noise_power: per element and snapshot, where it is known from elsewhere.
         method: a name from `sharpline methods`, a configured method or the path of a trained model.
         false_alarm: the chance that noise alone gives a source.
         snapshot_axis: an axis of repeated looks at one scene, or None if every snapshot is a scene of its
@@ -50,15 +52,18 @@ def estimate_directions(
     """
     signals, sampling, snapshots = _scenes(y, array, fov_deg, axis, snapshot_axis, covariance_snapshots)
     chosen = resolve(method, directions=True)
-    problem = run.pose(sampling, snapshots, count, max_count, false_alarm, device)
+    problem = run.pose(sampling, snapshots, count, max_count, false_alarm, device, "steady", noise_power)
     found = run.estimate(signals, problem, chosen, workers)
     # Half the angle spanned by one standard error each way: the usual std / cos, but finite at endfire.
-    low, angle, high = np.degrees(np.arcsin(np.minimum(np.maximum(found.location + _SIDES * found.std, -1), 1)))
-    fields = run.shared_fields(found, signals, problem, angle_deg=angle, angle_std_deg=(high - low) / 2)
-    return Sources(**fields, method=chosen.name, resolution=1 / sampling.extent)
+    sines = found.location + _SIDES * found.table["std"]
+    sines[3] = sampling.folded(found.table["rival"])
+    low, angle, high, rival = np.degrees(np.arcsin(np.minimum(np.maximum(sines, -1), 1)))
+    own = {"angle_deg": angle.copy(), "angle_std_deg": (high - low) / 2, "rival_angle_deg": rival.copy()}
+    fields = run.shared_fields(found, signals, problem, **own)
+    return Sources(**fields, method=chosen.name, resolution=1 / sampling.extent, array=array)
 
 
-_SIDES = np.array([-1.0, 0.0, 1.0])[:, None, None]
+_SIDES = np.array([-1.0, 0.0, 1.0, 0.0])[:, None, None]
 
 
 def spatial_spectrum(

@@ -1,17 +1,19 @@
 """Frequencies in a time series: the front that knows about seconds and hertz."""
 
-from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from sharpline import limits
+from sharpline.api.clock import Clock, even_clock, stamped_clock, weighted
+from sharpline.api.objects import epoch_of, in_hertz, unwrap
 from sharpline.api.results import Lines, Spectrum
 from sharpline.batch import run
 from sharpline.batch.signals import Signals
 from sharpline.core import checks
-from sharpline.core.sampling import DRIFT_CYCLES, Interval, Sampling, lattice_step
+from sharpline.core.problem import Shape
+from sharpline.core.sampling import Interval, Sampling
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike, resolve
 
@@ -24,35 +26,60 @@ def estimate_frequencies(
     count: int | None = None,
     max_count: int | None = None,
     band: Interval | None = None,
+    shape: Shape = "auto",
+    sigma: ArrayLike | None = None,
+    noise_power: float | None = None,
     method: MethodLike = "auto",
     false_alarm: float = 0.01,
     axis: int = -1,
+    snapshot_axis: int | None = None,
     workers: int | None = None,
     device: str = "cpu",
 ) -> Lines:
-    """Find the sinusoids in `x[n] = sum_k c_k exp(+j 2 pi f_k t[n]) + noise`; cosines and an offset if real.
+    """Find the components of `x(t) = trend + sum_k c_k exp(-decay_k t + j 2 pi (f_k t + chirp_k t (t - T) / 2)) + ...`.
+
+    The rest is broad components and noise of any colour. Real input is the real part; only it has a trend.
 
     Args:
-        x: samples along `axis`; other axes are a batch. Masked samples are gaps.
+        x: samples along `axis`; other axes are a batch. Masked samples are gaps. A pandas, xarray or astropy
+            object brings its own times.
         fs: the sample rate in Hz. Without it or `times`, frequencies are in cycles per sample.
-        times: the instant of each sample in seconds. Irregular times need `band`.
-        count: the number of lines in the band, or None to find it.
+        times: the instant of each sample, in seconds or as dates. Irregular times need `band`.
+        count: the number of components in the band, or None to find it.
         max_count: report at most this many, the strongest, and pad a batch to this width.
         band: (low, high), where the wanted lines lie. Lines outside are fitted but not reported.
+        shape: "auto" makes a line steady unless the data call for a decay or a chirp. "steady", "decaying" and
+            "chirping" say so for all lines.
+        sigma: each sample's standard deviation, up to a common factor. Misfit adds a floor to it.
+        noise_power: per sample, where it is known from elsewhere.
         method: a name from `sharpline methods`, a configured method or the path of a trained model.
         false_alarm: the chance that noise alone gives a line.
+        snapshot_axis: an axis of channels or repeats that share their frequencies.
         workers: threads for a batch; all cores by default.
         device: "cuda" runs a network on a GPU.
     """
-    signals, sampling, rate, first = _time_series(x, fs, times, band, axis)
+    signals, sampling, clock, unit, _ = _time_series(x, fs, times, band, sigma, axis, snapshot_axis)
     chosen = resolve(method, directions=False)
-    problem = run.pose(sampling, 1, count, max_count, false_alarm, device)
+    problem = run.pose(sampling, signals.rows, count, max_count, false_alarm, device, shape, noise_power)
     found = run.estimate(signals, problem, chosen, workers)
-    if first:
-        found.coefficients[..., 0] *= np.exp(2j * np.pi * first * found.location)
-    own = {"frequency": found.location * rate, "frequency_std": found.std * rate, "offset": found.offset}
+    table, rate = found.table, clock.rate
+    if first := clock.first:
+        turns = table["location"] * first + table["chirp"] * first * (first - clock.length) / 2
+        found.coefficients[...] *= np.exp(2j * np.pi * turns - table["decay"] * first)[..., None]
+    own = {
+        "frequency": table["location"] * rate,
+        "frequency_std": table["std"] * rate,
+        "decay": table["decay"] * rate,
+        "decay_std": table["decay_std"] * rate,
+        "chirp": table["chirp"] * rate**2,
+        "chirp_std": table["chirp_std"] * rate**2,
+        "bandwidth": table["bandwidth"] * rate,
+        "rival_frequency": sampling.folded(table["rival"]) * rate,
+        "offset": found.trend[:, 0, 0].copy() if clock.real else np.zeros(len(table)),
+        "trend": found.trend if len(signals.axes) == 2 else found.trend[..., 0],
+    }
     fields = run.shared_fields(found, signals, problem, **own)
-    return Lines(**fields, method=chosen.name, resolution=rate / sampling.extent, unit=_unit(fs, times))
+    return Lines(**fields, method=chosen.name, resolution=rate / sampling.extent, unit=unit, clock=clock)
 
 
 def spectrum(
@@ -65,6 +92,10 @@ def spectrum(
     times: ArrayLike | None = None,
     band: Interval | None = None,
     count: int | None = None,
+    shape: Shape = "auto",
+    sigma: ArrayLike | None = None,
+    noise_power: float | None = None,
+    snapshot_axis: int | None = None,
     workers: int | None = None,
     device: str = "cpu",
 ) -> Spectrum:
@@ -73,88 +104,54 @@ def spectrum(
     The frequencies are `(arange(size) / size - 0.5) * fs` for complex input, `arange(size // 2 + 1) / size * fs`
     for real input, and `size` points from one end of `band` to the other if that is given.
     """
-    signals, sampling, rate, _ = _time_series(x, fs, times, band, axis)
+    signals, sampling, clock, unit, band = _time_series(x, fs, times, band, sigma, axis, snapshot_axis)
     chosen = resolve(method, directions=False)
     limits.require("spectrum points", checks.whole_number("size", size, 2), limits.GRID)
     if band is not None:
-        grid = np.linspace(band[0] / rate, band[1] / rate, size)
+        grid = np.linspace(band[0] / clock.rate, band[1] / clock.rate, size)
     else:
         grid = np.arange(size // 2 + 1) / size if sampling.real else np.arange(size) / size - 0.5
-    values = run.spectrum(signals, run.pose(sampling, 1, count, None, 0.01, device), chosen, grid, workers)
-    return Spectrum(frequency=grid * rate, values=values, kind=chosen.kind, method=chosen.name, unit=_unit(fs, times))
+    problem = run.pose(sampling, signals.rows, count, None, 0.01, device, shape, noise_power)
+    values = run.spectrum(signals, problem, chosen, grid, workers)
+    return Spectrum(frequency=grid * clock.rate, values=values, kind=chosen.kind, method=chosen.name, unit=unit)
 
 
-def _unit(fs: float | None, times: ArrayLike | None) -> str:
-    return "cycles/sample" if fs is None and times is None else "Hz"
+class _TimeSeries(NamedTuple):
+    signals: Signals
+    sampling: Sampling
+    clock: Clock
+    unit: str
+    band: Interval | None
 
 
-def _time_series(x: Any, fs: Any, times: Any, band: Any, axis: Any) -> tuple[Signals, Sampling, float, float]:
-    """The signals, their sampling, hertz per unit of location, and the position of the caller's first sample."""
+def _time_series(x: Any, fs: Any, times: Any, band: Any, sigma: Any, axis: Any, snapshot_axis: Any) -> _TimeSeries:
+    if fs is not None and times is not None:
+        raise InputError("give fs or times, not both")
+    epoch = epoch_of(x, times)
+    x, fs, times, axis = unwrap(x, fs, times, axis)
     x = checks.numbers("x", x)
-    signals = Signals(x, (checks.axis_of("axis", axis, x.shape),), real=x.dtype.kind != "c")
+    axes: tuple[int, ...] = (checks.axis_of("axis", axis, x.shape),)
+    if snapshot_axis is not None:
+        axes = (checks.axis_of("snapshot_axis", snapshot_axis, x.shape), *axes)
+        if axes[0] == axes[1]:
+            raise InputError(f"snapshot_axis={snapshot_axis} is the axis of the samples")
+        limits.require("values in one signal", x.shape[axes[0]] * x.shape[axes[1]], limits.SNAPSHOT_VALUES)
+    signals = Signals(x, axes, real=x.dtype.kind != "c")
     length, real = signals.samples, signals.real
     limits.require("samples", length, limits.SAMPLES)
     if length < (5 if real else 2):
         hint = f"; axis={axis} of shape {x.shape} may be the wrong one" if len(x.shape) > 1 else ""
         raise InputError(f"{length} sample{'s' * (length > 1)} per signal cannot determine a frequency{hint}")
-    if fs is not None and times is not None:
-        raise InputError("give fs or times, not both")
-    rate = 1.0 if fs is None else checks.real_number("fs", fs)
-    if rate <= 0:
-        raise InputError(f"fs must be positive, not {fs}")
-    band = None if band is None else checks.interval("band", band)
+    band = None if band is None else checks.interval("band", in_hertz("band", band))
     if times is None:
-        make = _even_sampling if length <= 2**14 else _even_sampling.__wrapped__  # keep no long axis alive
-        return signals, make(length, real, band, rate), rate, 0.0
-
-    instants = checks.real_vector("times", times)
-    if len(instants) != length:
-        raise InputError(f"there are {len(instants)} times for {length} samples")
-    if (np.diff(instants) < 0).any():
-        signals.order = np.argsort(instants, kind="stable")
-    ascending = np.sort(instants)
-    if ascending[0] == ascending[-1]:
-        raise InputError("all times are the same")
-    # Large time stamps, such as seconds since 1970, are only as even as their rounding allows.
-    rounding = 4 * np.spacing(np.abs(instants).max()) * length / np.ptp(instants)
-    step = lattice_step(ascending, min(max(1e-7, rounding), 0.01))
-    if step is not None and np.ptp(ascending) / step <= 16 * length:
-        positions = np.rint((ascending - ascending[0]) / step)
-        sampling = _lattice_sampling(positions, real, band, 1 / step)
-        return signals, sampling, 1 / step, round((instants[0] - ascending[0]) / step)
-    if band is None:
-        raise InputError("irregular times have no Nyquist frequency: give band=(low, high) to say where to search")
-    return signals, _irregular_sampling(ascending - ascending[0], real, band), 1.0, instants[0] - ascending[0]
-
-
-@lru_cache(maxsize=32)
-def _even_sampling(length: int, real: bool, band: Interval | None, rate: float) -> Sampling:
-    return _lattice_sampling(np.arange(length, dtype=float), real, band, rate)
-
-
-def _lattice_sampling(positions: NDArray, real: bool, band: Interval | None, rate: float) -> Sampling:
-    """Whole-numbered `positions`, so locations are in cycles per step."""
-    low, high = (0.0 if real else -0.5, 0.5) if band is None else (band[0] / rate, band[1] / rate)
-    if real:
-        if low < 0 or low >= 0.5 or high > 0.5 * (1 + 1e-9):
-            raise InputError(f"band must lie between 0 and the Nyquist frequency {rate / 2:g} for real input")
-        return Sampling(positions, 1.0, (0.0, 0.5), _above_drift(low, min(high, 0.5), positions), real=True)
-    if high - low > 1 + 1e-9:
-        raise InputError(f"band is wider than the sample rate {rate:g}, so frequencies in it are ambiguous")
-    # The circle of frequencies is cut opposite the band, which may then lie in any Nyquist zone.
-    domain = ((low + high) / 2 - 0.5, (low + high) / 2 + 0.5)
-    return Sampling(positions, 1.0, domain, domain if high - low > 1 - 1e-9 else (low, high))
-
-
-def _irregular_sampling(seconds: NDArray, real: bool, band: Interval) -> Sampling:
-    if real and band[0] < 0:
-        raise InputError(f"band must start at 0 or above for real input, not at {band[0]:g}")
-    # Strong lines beside the band must be fitted too: look as far as the mean sample rate can tell.
-    margin = len(seconds) / seconds[-1] / 2
-    domain = (max(band[0] - margin, 0.0) if real else band[0] - margin, band[1] + margin)
-    limits.require("resolution cells in band", (domain[1] - domain[0]) * seconds[-1], limits.SEARCH_BINS)
-    return Sampling(seconds, None, domain, _above_drift(*band, seconds) if real else band, real)
-
-
-def _above_drift(low: float, high: float, positions: NDArray) -> Interval:
-    return max(low, min(DRIFT_CYCLES / positions[-1], high / 2)), high
+        clock, sampling = even_clock(length, real, fs, band)
+    else:
+        instants = checks.real_vector("times", times)
+        if len(instants) != length:
+            raise InputError(f"there are {len(instants)} times for {length} samples")
+        if (np.diff(instants) < 0).any():
+            signals.order = np.argsort(instants, kind="stable")
+        clock, sampling = stamped_clock(instants, real, band, epoch)
+    if sigma is not None:
+        sampling = weighted(sampling, sigma, signals.order)
+    return _TimeSeries(signals, sampling, clock, "cycles/sample" if fs is None and times is None else "Hz", band)

@@ -65,6 +65,27 @@ def unwrap(x: Any, fs: Any, times: Any, axis: Any) -> tuple[Any, Any, Any, Any]:
     return (x, fs, None, axis) if index is None or len(index.values) < 2 else (*_timed(x, fs, index, axis), axis)
 
 
+def epoch_of(x: Any, times: Any) -> Any:
+    """The first of `times`, or of the index of `x`, as a one-element array, if they are dates; otherwise None."""
+    if times is None and type(x) is not np.ndarray:
+        indexes = [x.index] if _is(x, "pandas", "Series", "DataFrame") else []
+        indexes += list(x.indexes.values()) if _is(x, "xarray", "DataArray") else []
+        times = next(filter(_is_dated, indexes), None)
+    return times[:1] if times is not None and _is_dated(times) else None
+
+
+def seconds_since(times: Any, epoch: Any) -> Any:
+    """`times` in seconds; dates are counted from the one in `epoch`."""
+    if not _is_dated(times):
+        return _in_seconds(times)
+    if _is(times, "astropy.time", "TimeBase") and _is(epoch, "astropy.time", "TimeBase"):
+        return (times - epoch).sec
+    try:
+        return _elapsed(np.concatenate([np.asarray(epoch), np.asarray(times)]))[1:]
+    except (TypeError, ValueError):
+        raise InputError("times must be seconds, or dates of the kind that the samples had") from None
+
+
 def in_hertz(name: str, value: Any) -> Any:
     """A frequency, or a pair such as a band, without its astropy unit."""
     if isinstance(value, tuple | list):

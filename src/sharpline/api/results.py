@@ -1,11 +1,17 @@
 """What the estimators return: immutable, indexable by signal, printable and plottable."""
 
+import math
 from dataclasses import dataclass, fields, replace
 from importlib import import_module
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from sharpline.api.arrays import LinearArray
+from sharpline.api.clock import Clock
+from sharpline.core.waves import add_lines, add_trend
+from sharpline.errors import InputError
 
 Floats = NDArray[np.float64]
 
@@ -26,12 +32,18 @@ class Result:
 
 
 class Tabled(Result):
-    """A result that prints as a table, by the module `sharpline.report.<REPORT>`."""
+    """A result that is a table, which the module `sharpline.report.<REPORT>` lays out."""
 
     REPORT: ClassVar[str]
 
     def __repr__(self) -> str:
         return import_module(f"sharpline.report.{self.REPORT}").describe(self)
+
+    def to_dataframe(self) -> Any:
+        """The table as a pandas `DataFrame`, with one row per component."""
+        import pandas  # slow to import
+
+        return pandas.DataFrame(import_module(f"sharpline.report.{self.REPORT}").columns(self))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -42,17 +54,48 @@ class Estimates(Tabled):
     """
 
     REPORT: ClassVar[str] = "estimates"
-    _PER_SIGNAL: ClassVar[tuple[str, ...]] = ("count", "noise_power", "residual_fraction", "offset")
+    PER_SIGNAL: ClassVar[tuple[str, ...]] = (
+        *("count", "noise_power", "residual_fraction", "outside_fraction", "crowded"),
+        *("offset", "trend"),
+    )
 
-    amplitude: Floats  #: the RMS, if there are several snapshots
+    amplitude: Floats  #: at the first sample; the RMS, if there are several snapshots
+    amplitude_std: Floats
     phase: Floats  #: radians at the first sample or position 0, in the first snapshot
-    probability: Floats  #: that the component exists
+    phase_std: Floats
+    probability: Floats  #: that a real component lies about here
     coefficients: NDArray[np.complex128]  #: (..., width), or (..., width, snapshots) with a snapshot axis
     count: Any
     noise_power: Any  #: per sample
     residual_fraction: Any  #: the share of the energy left unexplained
+    outside_fraction: Any  #: the share that was fitted and is not reported: outside the band, or past `max_count`
+    crowded: Any  #: whether there seem to be more components than were fitted
     method: str
     resolution: float  #: one FFT bin, in the unit of frequency or in sin(angle)
+    axes: tuple[int, ...] | None = None  #: where the input had its snapshots and samples, if they were not last
+
+    @property
+    def notes(self) -> Any:
+        """The doubts that the table prints, as a tuple of sentences; for a batch, an array of such tuples."""
+        doubts = import_module("sharpline.report.notes").doubts
+        if not self.batch_shape:
+            return tuple(doubts(self).values())
+        notes = np.empty(self.batch_shape, object)
+        for index in np.ndindex(self.batch_shape):
+            notes[index] = self[index].notes
+        return notes
+
+    def _by_rows(self) -> NDArray[np.complex128]:
+        """The coefficients as (signals, width, snapshots)."""
+        width = self.amplitude.shape[-1]
+        snapshots = self.coefficients.shape[-1] if self.coefficients.ndim > self.amplitude.ndim else 1
+        return self.coefficients.reshape(math.prod(self.batch_shape), width, snapshots)
+
+    def _like_input(self, values: NDArray) -> NDArray:
+        """Values (signals, snapshots, samples) in the layout of the data."""
+        rows = values.shape[1:2] if self.coefficients.ndim > self.amplitude.ndim else ()
+        values = values.reshape(*self.batch_shape, *rows, values.shape[-1])
+        return values if self.axes is None else np.moveaxis(values, range(-len(self.axes), 0), self.axes)
 
     @property
     def batch_shape(self) -> tuple[int, ...]:
@@ -74,19 +117,43 @@ class Estimates(Tabled):
             if isinstance(value, np.ndarray):
                 value = value[(*index, *[slice(None)] * (value.ndim - self.count.ndim))]
                 if not count.ndim:
-                    value = value.item() if field.name in self._PER_SIGNAL else value[:count]
+                    whole = value if value.ndim else value.item()
+                    value = whole if field.name in self.PER_SIGNAL else value[:count]
                 picked[field.name] = value
-        return replace(self, **picked)
+        return replace(self, **picked, axes=None)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Lines(Estimates):
-    """The sinusoids in a time series."""
+    """The components of a time series: `c exp(-decay t + j 2 pi (frequency t + chirp t (t - T) / 2))`, or broad."""
 
-    frequency: Floats
+    frequency: Floats  #: at the middle of the record
     frequency_std: Floats
-    offset: Any  #: the constant in real input; 0 for complex input
-    unit: str  #: "Hz" or "cycles/sample"
+    decay: Floats  #: per second; 0 for a steady line
+    decay_std: Floats
+    chirp: Floats  #: hertz per second; 0 for a steady line
+    chirp_std: Floats
+    bandwidth: Floats  #: 0 for a line; the half-power width of a broad component, which has no phase
+    rival_frequency: Floats  #: where it may lie instead, such as at an alias; NaN if nowhere
+    offset: Any  #: the mean of the trend, in the first snapshot; 0 for complex input
+    trend: Floats  #: (..., terms[, snapshots]): a Legendre series from the first sample to the last
+    unit: str  #: of frequency, such as "Hz" or "cycles/sample"
+    clock: Clock
+
+    def model(self, times: ArrayLike | None = None) -> NDArray[Any]:
+        """The offset, the trend and the reported lines, in the shape of the data, so that `x - model()` is the rest.
+
+        Other `times` are on the clock of the `times` that were given, or else count from the first sample.
+        """
+        clock, coefficients = self.clock, self._by_rows()
+        positions, signals = clock.positions(times), coefficients.shape[:2]
+        values = np.zeros((len(coefficients), coefficients.shape[2], len(positions)), float if clock.real else complex)
+        frequency, decay, chirp = (field.reshape(signals) for field in (self.frequency, self.decay, self.chirp))
+        lines = frequency / clock.rate, decay / clock.rate, chirp / clock.rate**2
+        add_lines(values, positions - clock.first, clock.length - 2 * clock.first, lines, coefficients)
+        if clock.real:
+            add_trend(values, positions, clock.span, self.trend.reshape(len(values), -1, values.shape[1]))
+        return self._like_input(values)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -95,6 +162,16 @@ class Sources(Estimates):
 
     angle_deg: Floats
     angle_std_deg: Floats
+    rival_angle_deg: Floats  #: where it may lie instead, such as on a sidelobe; NaN if nowhere
+    array: LinearArray
+
+    def model(self) -> NDArray[np.complex128]:
+        """The reported sources as the array would receive them, in the shape of the data."""
+        coefficients, angles = self._by_rows(), self.angle_deg.reshape(self._by_rows().shape[:2])
+        if np.isnan(coefficients[~np.isnan(angles)]).any():
+            raise InputError("a covariance has no phases, so there are no fitted snapshots")
+        values = (self.array.steering(angles) @ np.nan_to_num(coefficients)).swapaxes(1, 2)
+        return self._like_input(values if self.array.calibration is None else values * self.array.calibration.gains)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

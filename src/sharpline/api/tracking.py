@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from sharpline.api.frequencies import estimate_frequencies
+from sharpline.api.objects import unwrap
 from sharpline.api.results import Lines, Tabled
 from sharpline.batch.progress import blocks
 from sharpline.core import checks
@@ -37,7 +38,7 @@ class Track(Tabled):
 
         def joined(name: str) -> NDArray[Any]:
             arrays = [getattr(part.lines, name) for part in parts]
-            if arrays[0].ndim == 2:
+            if name not in Lines.PER_SIGNAL:
                 arrays = [np.pad(a, [(0, 0), (0, width - a.shape[1])], constant_values=np.nan) for a in arrays]
             return np.concatenate(arrays)
 
@@ -55,6 +56,9 @@ def track_frequencies(
     `x` is one signal and is read a block at a time, so it may be memory-mapped or a `Capture.source`.
     Frames that are more than half gaps are left out. `options` are those of `estimate_frequencies`.
     """
+    x, fs, times, _ = unwrap(x, fs, None, -1)
+    if times is not None:
+        raise InputError("tracking needs evenly spaced samples; resample x, with NaN in its gaps")
     pieces = frame_blocks(x, fs, frame=frame, hop=hop, progress=progress)
     return Track.join([Track(time, estimate_frequencies(frames, fs, **options)) for time, frames in pieces])
 

@@ -1,61 +1,133 @@
-"""A method's components in the order and scale in which the caller gets them."""
+"""From all that a method has fitted to what the caller gets: the wanted components, in order, and an account of the rest."""
 
 import math
 from functools import partial
 
 import numpy as np
+from numpy.polynomial import legendre
 from numpy.typing import NDArray
 
-from sharpline.core.jit import kernel
-from sharpline.core.problem import Components
+from sharpline.core.bands import is_drift
+from sharpline.core.jit import inner, kernel
+from sharpline.core.problem import COMPONENT, TREND_LENGTH, Components, Problem
+from sharpline.core.sampling import DRIFT_CYCLES, Sampling
+from sharpline.core.waves import add_lines, add_trend
+
+ABSENT, REPORTED, LEFT_OUT, DRIFT = range(4)
+#: A component this many standard errors outside the band, and at most so many bins, is reported on its edge.
+EDGE_ERRORS, EDGE_BINS = 2.0, 0.25
+_NOTHING = np.full((), np.nan, COMPONENT)
 
 
-def arrange(found: Components, scale: NDArray, most: int | None) -> Components:
-    """Keep each signal's `most` strongest, sort them by location, drop all-padding columns and undo `scale`."""
-    location, std, probability, coefficients, noise_power, residual_fraction, offset = found
-    figures = np.array([location, std, probability])
-    coefficients = coefficients * scale[:, None, None]
-    width = _sort(figures, coefficients, location.shape[1] if most is None else most)
-    location, std, probability = figures[:, :, :width].copy()  # a view would keep the padding alive
-    return Components(
-        location,
-        std,
-        probability,
-        coefficients[:, :width].copy(),
-        noise_power * scale * scale,
-        residual_fraction.copy(),
-        offset * scale,
-    )
+def arrange(found: Components, data: NDArray, problem: Problem, strict: bool) -> Components:
+    """Keep each signal's strongest components in the band, ascending. Unless `strict`, the band's edges give a little."""
+    sampling, most = problem.sampling, problem.max_count if problem.count is None else problem.count
+    role = np.empty(found.table.shape, np.int8)
+    kept = found._replace(table=np.empty_like(found.table), coefficients=np.empty_like(found.coefficients))
+    # Where a circle's ends meet, a frequency is -0.5 and a direction is +90 degrees.
+    cut = sampling.domain[0] + (1e-9 if sampling.is_array else -1e-9) / sampling.extent
+    axis = (*map(float, sampling.band), float(sampling.period), cut, sampling.extent, 0.0 if strict else EDGE_ERRORS)
+    most = role.shape[1] if most is None else most
+    width, all_reported = _select(found, kept, role, axis, sampling.has_trend, most)
+    kept = kept._replace(table=kept.table[:, :width].copy(), coefficients=kept.coefficients[:, :width].copy())
+    padding = np.isnan(kept.location)
+    kept.table[padding], kept.coefficients[padding] = _NOTHING, np.nan
+    if not all_reported:
+        _fold_drift(found, role == DRIFT, sampling)
+        _account(found, kept, np.flatnonzero((role == LEFT_OUT).any(axis=1)), data, problem)
+    return kept
+
+
+def rescaled(found: Components, scale: NDArray, mixing: NDArray | None) -> Components:
+    """Undo a division of each signal by its `scale` (batch,), and the compression of its snapshots into rows."""
+    column = scale[:, None]
+    coefficients, trend = found.coefficients * column[..., None], found.trend * column[..., None]
+    if mixing is not None:
+        coefficients, trend = coefficients @ mixing.swapaxes(1, 2), trend @ mixing.real.swapaxes(1, 2)
+    found.table["amplitude_std"] *= column
+    found.table["coefficient_std"] *= column
+    found.summary["noise_power"] *= scale * scale
+    return found._replace(coefficients=coefficients, trend=trend)
+
+
+def _fold_drift(found: Components, drifts: NDArray[np.bool_], sampling: Sampling) -> None:
+    """Add the components that are too slow to be lines to the trend."""
+    rows = np.flatnonzero(drifts.any(axis=1))
+    if rows.size:
+        nodes, weights = legendre.leggauss(2 * TREND_LENGTH)
+        values, table = np.zeros((len(rows), found.trend.shape[2], len(nodes))), found.table[rows]
+        lines = np.where(drifts[rows], table["location"], np.nan), table["decay"], table["chirp"]
+        add_lines(values, (nodes + 1) / 2 * sampling.span, sampling.length, lines, found.coefficients[rows])
+        basis = legendre.legvander(nodes, TREND_LENGTH - 1) * weights[:, None] * (np.arange(TREND_LENGTH) + 0.5)
+        found.trend[rows] += (values @ basis).swapaxes(1, 2)
+
+
+def _account(found: Components, kept: Components, rows: NDArray, data: NDArray, problem: Problem) -> None:
+    """`outside_power` is what the reported lines and the trend leave, less the residual and the reported humps."""
+    if not rows.size:
+        return
+    sampling, table, left = problem.sampling, kept.table[rows], -data[rows]
+    is_broad = table["bandwidth"] > 0
+    lines = np.where(is_broad, np.nan, table["location"]), table["decay"], table["chirp"]
+    add_lines(left, sampling.positions, sampling.length, lines, kept.coefficients[rows])
+    add_trend(left, sampling.positions, sampling.span, found.trend[rows])
+    power = np.sum(np.vecdot(left, left).real, axis=1) / (len(sampling) * problem.snapshots)
+    power -= found.summary["residual_power"][rows] + np.sum(table["power"], axis=1, where=is_broad)
+    # Lines that are left out can cancel part of the noise, but the shares must still add up.
+    found.summary["residual_power"][rows] += np.minimum(power, 0)
+    found.summary["outside_power"][rows] = np.maximum(power, 0)
+
+
+@inner
+def _place(component: NDArray, axis: tuple, has_trend: bool) -> tuple[int, float]:
+    """A component's role, and the location at which it would be reported."""
+    low, high, period, cut, extent, errors = axis
+    location = component["location"]
+    if math.isnan(location):
+        return ABSENT, location
+    location -= period * math.floor((location - cut) / period) if period else 0.0
+    if has_trend and location < low and location * extent < DRIFT_CYCLES and not component["bandwidth"]:
+        if is_drift(location * extent, component["decay"] * extent):
+            return DRIFT, location
+        if low * extent < 1.5 * DRIFT_CYCLES:  # a transient that does not oscillate
+            return REPORTED, location
+    slack = min(errors * component["std"], EDGE_BINS / extent) + 2e-9 / extent
+    return REPORTED if low - slack <= location <= high + slack else LEFT_OUT, min(max(location, low), high)
 
 
 @partial(kernel, allocates=False)
-def _sort(figures: NDArray, coefficients: NDArray, most: int) -> int:
-    """In place, on (3, batch, K) and (batch, K, rows); returns the largest number kept."""
-    width, columns = 0, figures.shape[2]
-    for n in range(figures.shape[1]):
-        location, count = figures[0, n], 0
-        for k in range(columns):
-            count += not math.isnan(location[k])
+def _select(found: Components, kept: Components, role: NDArray, axis: tuple, has_trend: bool, most: int) -> tuple[int, bool]:
+    """Fill `role` and `kept`; return the largest number kept, and whether that was all."""
+    width, all_reported = 0, True
+    for n in range(len(role)):
+        table, roles, count = found.table[n], role[n], 0
+        for k in range(len(table)):
+            roles[k] = _place(table[k], axis, has_trend)[0]
+            count += roles[k] == REPORTED
+            all_reported &= roles[k] <= REPORTED
         for _ in range(count - most):
-            weakest, least = -1, math.inf
-            for k in range(columns):
-                size = 0.0
-                for c in coefficients[n, k]:
-                    size = math.hypot(size, abs(c))
-                if not math.isnan(location[k]) and not size > least:
-                    weakest, least = k, size
-            location[weakest] = math.nan
-        count = min(count, most)
-        for place in range(columns):
-            lowest = place
-            for k in range(place + 1, columns if place < count else 0):
-                if location[k] < location[lowest] or math.isnan(location[lowest]):
-                    lowest = k
-            for field in range(3):
-                moved = figures[field, n, lowest] if place < count else math.nan
-                figures[field, n, lowest], figures[field, n, place] = figures[field, n, place], moved
-            for row in range(coefficients.shape[2]):
-                c = coefficients[n, lowest, row] if place < count else complex(math.nan)
-                coefficients[n, lowest, row], coefficients[n, place, row] = coefficients[n, place, row], c
+            weakest = -1
+            for k in range(len(table)):
+                if roles[k] == REPORTED and (weakest < 0 or table[k]["power"] < table[weakest]["power"]):
+                    weakest = k
+            roles[weakest], all_reported = LEFT_OUT, False
+        count = 0
+        for k in range(len(table)):
+            if roles[k] == REPORTED:
+                location, place = _place(table[k], axis, has_trend)[1], count
+                while place and kept.table[n, place - 1]["location"] > location:
+                    _move(kept, n, place, kept, place - 1)
+                    place -= 1
+                _move(kept, n, place, found, k)
+                kept.table[n, place]["location"], count = location, count + 1
         width = max(width, count)
-    return width
+        for k in range(count, len(table)):
+            kept.table[n, k]["location"] = math.nan
+    return width, all_reported
+
+
+@inner
+def _move(target: Components, n: int, place: int, source: Components, k: int) -> None:
+    target.table[n, place] = source.table[n, k]
+    for row in range(target.coefficients.shape[2]):
+        target.coefficients[n, place, row] = source.coefficients[n, k, row]

@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sharpline import limits
-from sharpline.batch.arrange import arrange
+from sharpline.batch.arrange import arrange, rescaled
 from sharpline.batch.signals import Signals
 from sharpline.batch.snapshots import compress, covariance_rows
 from sharpline.batch.workers import map_pieces
 from sharpline.core.checks import real_number, whole_number
-from sharpline.core.problem import Components, Problem
+from sharpline.core.problem import Components, Problem, Shape
 from sharpline.core.sampling import Sampling
 from sharpline.errors import InputError
-from sharpline.methods.base import Method
+from sharpline.methods.base import Locator, Method
 
 
-def pose(sampling: Sampling, snapshots: int, count: Any, max_count: Any, false_alarm: Any, device: str) -> Problem:
+def pose(sampling: Sampling, snapshots: int, count: Any, max_count: Any, false_alarm: Any, device: str, shape: Any = "auto", noise_power: Any = None) -> Problem:
     """Check the caller's options."""
     if count is not None:
         count = whole_number("count", count, 0)
@@ -31,7 +31,13 @@ def pose(sampling: Sampling, snapshots: int, count: Any, max_count: Any, false_a
         raise InputError(f"false_alarm is a probability between 0 and 1, not {false_alarm}")
     if device not in ("cpu", "cuda"):
         raise InputError(f"device must be 'cpu' or 'cuda', not {device!r}")
-    return Problem(sampling, snapshots, count, max_count, float(false_alarm), device)
+    if shape not in get_args(Shape):
+        raise InputError(f"shape must be one of {', '.join(get_args(Shape))}, not {shape!r}")
+    if noise_power is not None:
+        if real_number("noise_power", noise_power) <= 0:
+            raise InputError(f"noise_power must be positive, not {noise_power}")
+        noise_power = np.array([float(noise_power)])
+    return Problem(sampling, snapshots, count, max_count, float(false_alarm), device, shape, noise_power)
 
 
 def estimate(signals: Signals, problem: Problem, method: Method, workers: int | None) -> Components:
@@ -61,38 +67,48 @@ def denoised(signals: Signals, problem: Problem, method: Any, workers: int | Non
 
 def shared_fields(found: Components, signals: Signals, problem: Problem, **own: NDArray) -> dict[str, Any]:
     """The fields that `Lines` and `Sources` have in common, and their `own`, shaped as the caller's batch."""
-    coefficients = found.coefficients
+    table, coefficients, summary = found.table, found.coefficients, found.summary
     if problem.snapshots == 1 and not signals.covariance:
         amplitude = np.abs(coefficients[..., 0])
     else:
         amplitude = np.hypot.reduce(np.abs(coefficients), axis=-1) / problem.snapshots**0.5
     if signals.covariance:  # it has no phases
         coefficients = np.full((*amplitude.shape, 1), complex(np.nan))
+    elif (is_broad := table["bandwidth"] > 0).any():  # nor has a broad component
+        coefficients[is_broad] = np.nan
     has_snapshot_axis = len(signals.axes) == 2 and not signals.covariance
+    power = summary["power"] + 1e-300
     fields = {
         "amplitude": amplitude,
+        "amplitude_std": table["amplitude_std"].copy(),
         "phase": np.arctan2(coefficients.imag, coefficients.real)[..., 0],
-        "probability": found.probability,
+        "phase_std": np.hypot(table["phase_std"], table["coefficient_std"] / (np.abs(coefficients[..., 0]) + 1e-150)),
+        "probability": table["probability"].copy(),
         "coefficients": coefficients if has_snapshot_axis else coefficients[..., 0],
         "count": (found.location == found.location).sum(axis=1),
-        "noise_power": found.noise_power,
-        "residual_fraction": found.residual_fraction,
+        "noise_power": summary["noise_power"].copy(),
+        "residual_fraction": np.minimum(summary["residual_power"] / power, 1.0),
+        "outside_fraction": summary["outside_power"] / power,
+        "crowded": summary["crowded"].copy(),
         **own,
     }
+    is_last = signals.covariance or signals.axes == tuple(range(len(signals.batch_axes), len(signals.source.shape)))
+    layout = {"axes": None if is_last else signals.axes}
     if signals.batch_shape:
-        return {name: value.reshape(signals.batch_shape + value.shape[1:]) for name, value in fields.items()}
+        return layout | {name: value.reshape(signals.batch_shape + value.shape[1:]) for name, value in fields.items()}
     # One signal has no padding, except where a method fell short of the count asked for.
     width = problem.count or fields["count"][0]
-    return {name: value.item() if value.ndim == 1 else value[0, :width] for name, value in fields.items()}
+    return layout | {
+        name: value.item() if value.ndim == 1 else value[0] if name == "trend" else value[0, :width]
+        for name, value in fields.items()
+    }
 
 
 def _estimate_piece(problem: Problem, method: Method, signals: Signals, start: int, stop: int) -> Components:
     parts, members = [], []
     for group, rows, mixing, scale, posed in _prepared(problem, method, signals, start, stop):
-        found = method.estimate(rows, posed)
-        if mixing is not None:
-            found = found._replace(coefficients=found.coefficients @ mixing.swapaxes(1, 2))
-        parts.append(arrange(found, scale, problem.count if problem.count is not None else problem.max_count))
+        strict = problem.count is not None or isinstance(method, Locator)
+        parts.append(rescaled(arrange(method.estimate(rows, posed), rows, posed, strict), scale, mixing))
         members.append(group)
     if len(parts) == 1:
         return parts[0]
@@ -134,6 +150,8 @@ def _prepared(
     for group, rows, posed in [(slice(None), data, problem)] if missing is None else _by_gaps(data, missing, problem):
         _require_fit(method, posed)
         rows, mixing = compress(rows) if signals.rows > 1 and not signals.covariance else (rows, None)
+        if problem.noise_power is not None:
+            posed = replace(posed, noise_power=problem.noise_power / scale[group] ** 2)
         yield group, rows, mixing, scale[group], posed
 
 
@@ -154,5 +172,9 @@ def _require_fit(method: Method, problem: Problem) -> None:
         raise InputError(f"{len(sampling)} usable {unit} are too few to find {wanted}")
     if reason := method.refusal(problem):
         raise InputError(f"method {method.name!r} {reason}")
+    if isinstance(method, Locator) and problem.shape in ("decaying", "chirping"):
+        raise InputError(f"method {method.name!r} knows steady lines only; method 'auto' finds {problem.shape} ones")
+    if isinstance(method, Locator) and sampling.variance is not None:
+        raise InputError(f"method {method.name!r} weighs all samples alike; method 'auto' takes sigma")
     if problem.device != "cpu" and not method.runs_on_gpu:
         raise InputError(f"method {method.name!r} runs on the CPU only; device='cuda' is for the networks")

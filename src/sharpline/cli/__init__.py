@@ -16,7 +16,6 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from sharpline import __version__
-from sharpline.cli.compiling import helped_compilation
 from sharpline.cli.interrupt import INTERRUPTED, TERMINATED, Terminated, prompt_interrupt
 
 COMMANDS = {
@@ -78,7 +77,7 @@ def _own_process() -> Iterator[None]:
     """Settings that would be rude inside someone else's program."""
     # Importing Numba makes very many lasting objects, which the collector would scan over and over.
     gc.set_threshold(200_000)
-    with prompt_interrupt(), helped_compilation():
+    with prompt_interrupt():
         yield
     gc.freeze()  # and once more at exit
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sharpline.core.jit import kernel
+from sharpline.core.jit import inner, kernel
 
 
 class Peaks(NamedTuple):
@@ -30,6 +30,13 @@ def highest_peaks(values: NDArray, grid: NDArray, count: int, period: float = 0.
     return Peaks(np.interp(cell, np.arange(len(grid)), grid), height)
 
 
+@inner
+def parabola(left: float, here: float, right: float) -> tuple[float, float]:
+    """The top of the parabola through three points a cell apart: its distance from the middle one, and its height."""
+    shift = 0.5 * (right - left) / ((here - left) + (here - right))
+    return shift, here + 0.25 * (right - left) * shift
+
+
 @kernel
 def _find(values: NDArray, circular: bool, cell: NDArray, height: NDArray) -> None:
     last, count = values.shape[1] - 1, cell.shape[1]
@@ -41,8 +48,7 @@ def _find(values: NDArray, circular: bool, cell: NDArray, height: NDArray) -> No
             right = v[i + 1] if i < last else v[0 if circular else last - 1]
             if not (v[i] > left and v[i] >= right):
                 continue
-            shift = 0.5 * (right - left) / ((v[i] - left) + (v[i] - right))
-            top = v[i] + 0.25 * (right - left) * shift
+            shift, top = parabola(left, v[i], right)
             if found == count and top <= height[row, count - 1]:
                 continue
             found = min(found + 1, count)

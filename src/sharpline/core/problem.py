@@ -1,12 +1,42 @@
 """What a method is asked, and what it answers."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.sampling import Sampling
+
+Shape = Literal["auto", "steady", "decaying", "chirping"]
+
+#: A component: `c exp(-decay p + j 2 pi (location p + chirp p (p - length) / 2))` at position `p`.
+COMPONENT = np.dtype(
+    [
+        *[(name, "f8") for name in ("location", "std", "decay", "decay_std", "chirp", "chirp_std")],
+        ("bandwidth", "f8"),  # above 0 for a broad component, whose coefficients have its size but no phase
+        ("power", "f8"),  # its mean over the samples and snapshots
+        ("amplitude_std", "f8"),
+        ("phase_std", "f8"),  # with several snapshots, `coefficient_std` over each one's amplitude adds to this
+        ("coefficient_std", "f8"),
+        ("probability", "f8"),
+        ("rival", "f8"),  # the likeliest other location for it; NaN if there is none
+    ]
+)
+#: Of one signal. Powers are per sample and snapshot, and only `noise_power` is put back into the caller's scale.
+SUMMARY = np.dtype(
+    [
+        ("power", "f8"),  # of the data, without the offset
+        ("residual_power", "f8"),  # of what neither a line, the trend nor a broad component explains
+        ("outside_power", "f8"),  # of what was fitted and is not reported
+        ("noise_power", "f8"),
+        ("crowded", "?"),  # there seem to be more components than can be fitted
+        ("coloured", "?"),
+    ],
+    align=True,
+)
+#: A trend is a Legendre series of so many terms, from the first sample to the last.
+TREND_LENGTH = 12
 
 
 @dataclass(frozen=True)
@@ -23,41 +53,52 @@ class Problem:
     max_count: int | None = None
     false_alarm: float = 0.01
     device: str = "cpu"
+    shape: Shape = "auto"
+    noise_power: NDArray[np.float64] | None = field(default=None, compare=False)  #: (batch,), where it is known
 
 
 class Components(NamedTuple):
-    """The components in the band, (batch, width) and NaN-padded in any order, and figures per signal."""
+    """All that was fitted to a batch, in the band or not, in any order. A NaN location pads a signal's row."""
 
-    location: NDArray[np.float64]
-    std: NDArray[np.float64]
-    probability: NDArray[np.float64]
+    table: NDArray  #: (batch, width) of `COMPONENT`
     coefficients: NDArray[np.complex128]  #: (batch, width, rows) at position 0; a real line's is its full amplitude
-    noise_power: NDArray[np.float64]  #: (batch,), per sample
-    residual_fraction: NDArray[np.float64]
-    offset: NDArray[np.float64]
+    trend: NDArray[np.float64]  #: (batch, TREND_LENGTH, rows) for real data, otherwise (batch, 0, rows)
+    summary: NDArray  #: (batch,) of `SUMMARY`
+
+    @property
+    def location(self) -> NDArray[np.float64]:
+        return self.table["location"]
+
+    @staticmethod
+    def empty(batch: int, width: int, rows: int, real: bool) -> "Components":
+        """To be filled in. Only the trend starts out as zeros."""
+        return Components(
+            np.empty((batch, width), COMPONENT),
+            np.empty((batch, width, rows), complex),
+            np.zeros((batch, TREND_LENGTH * real, rows)),
+            np.empty(batch, SUMMARY),
+        )
 
     def take(self, order: NDArray[np.intp]) -> "Components":
         """Pick the components `order` (batch, new width) of each signal."""
         index = np.arange(len(order))[:, None], order
-        return Components._make([*(field[index] for field in self[:4]), *self[4:]])
+        return self._replace(table=self.table[index], coefficients=self.coefficients[index])
 
     def signals(self, index: slice | NDArray) -> "Components":
         return Components._make(field[index] for field in self)
 
     def widened(self, width: int) -> "Components":
         """Pad with NaN up to `width` components."""
-        missing = width - self.location.shape[1]
-        if not missing:
+        if width == self.table.shape[1]:
             return self
-        padded = (
-            np.concatenate([field, np.full((len(field), missing, *field.shape[2:]), np.nan, field.dtype)], axis=1)
-            for field in self[:4]
-        )
-        return Components._make([*padded, *self[4:]])
+        table, coefficients = (np.empty((len(old), width, *old.shape[2:]), old.dtype) for old in self[:2])
+        table.view(float)[...] = coefficients[...] = np.nan
+        table[:, : self.table.shape[1]], coefficients[:, : self.table.shape[1]] = self[:2]
+        return self._replace(table=table, coefficients=coefficients)
 
     @staticmethod
     def concatenate(parts: "list[Components]") -> "Components":
         if len(parts) == 1:
             return parts[0]
-        width = max(part.location.shape[1] for part in parts)
+        width = max(part.table.shape[1] for part in parts)
         return Components(*map(np.concatenate, zip(*(part.widened(width) for part in parts), strict=True)))

@@ -11,7 +11,7 @@ from sharpline.core.steering import wrap
 Interval = tuple[float, float]
 #: Width `w` of a line's bump `exp(-(d / w)^2)` in a "lines" spectrum, in FFT bins.
 BUMP_WIDTH_BINS = 0.12
-#: In real input, anything slower than this many cycles per record is drift: it is fitted but not reported.
+#: In real input, anything slower than this many cycles per record is drift: it is part of the trend.
 DRIFT_CYCLES = 0.3
 
 
@@ -26,6 +26,9 @@ class Sampling:
         band: the part of the domain whose components are wanted.
         real: the data are real, so a component at `u` has a mirror image at `-u`, and there is an offset.
         is_array: the positions are an array's elements.
+        variance: (samples,), each sample's noise up to a common factor; None if they are equal.
+        whole: the sampling before masked samples were dropped.
+        trendless: real data that have no offset, as in a subband.
     """
 
     positions: NDArray[np.float64]
@@ -34,6 +37,9 @@ class Sampling:
     band: Interval
     real: bool = False
     is_array: bool = False
+    variance: NDArray[np.float64] | None = None
+    whole: "Sampling | None" = None
+    trendless: bool = False
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -42,6 +48,22 @@ class Sampling:
     def extent(self) -> float:
         """The length of the record or aperture; its inverse is one FFT bin."""
         return float(np.ptp(self.positions)) * len(self) / (len(self) - 1)
+
+    @property
+    def span(self) -> float:
+        """The position of the last sample, masked or not."""
+        return float((self if self.whole is None else self.whole).positions[-1])
+
+    @property
+    def length(self) -> float:
+        """The length of the record with its masked samples; a chirp's frequency is that at half of it."""
+        if self.whole is not None:
+            return self.whole.length
+        return self.span + self.step if self.step else self.extent
+
+    @property
+    def has_trend(self) -> bool:
+        return self.real and not self.trendless
 
     @cached_property
     def uniform(self) -> bool:
@@ -80,7 +102,8 @@ class Sampling:
 
     def subset(self, kept: NDArray[np.bool_]) -> "Sampling":
         """The sampling that is left after dropping masked samples."""
-        return replace(self, positions=self.positions[kept])
+        variance = None if self.variance is None else self.variance[kept]
+        return replace(self, positions=self.positions[kept], variance=variance, whole=self if self.whole is None else self.whole)
 
 
 def lattice_step(positions: NDArray, tolerance: float = 1e-9) -> float | None:

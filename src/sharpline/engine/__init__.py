@@ -1,4 +1,1 @@
-"""The likelihood fit and the posterior behind `ml`, `bayes` and `auto`.
-
-Inside the kernels, positions are centred and divided by the record's extent, so locations are in FFT bins.
-"""
+"""The default estimator: one model, one score that ranks its explanations, and one search. See docs/engine.md."""

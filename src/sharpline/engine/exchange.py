@@ -1,113 +1,106 @@
-"""Taking one signal into the engine's memory, and its components out again in the caller's units."""
+"""Taking one signal into the engine's memory, and its explanation out again in the caller's units."""
 
 import math
-from typing import NamedTuple
+from typing import Any
 
 from numpy.typing import NDArray
 
 from sharpline.core.jit import inner
-from sharpline.core.sampling import DRIFT_CYCLES
-from sharpline.engine.edits import append, folded, in_band
-from sharpline.engine.linear import column_count, noise, wanted_ridge
-from sharpline.engine.state import COLUMNS, ROOT_WEIGHT, State
-from sharpline.engine.vectors import phasor, product
+from sharpline.engine.model.atoms import loudest_time
+from sharpline.engine.model.linear import COEFFICIENT, coefficient, form_raw_residual
+from sharpline.engine.model.noise import is_coloured, row_scale
+from sharpline.engine.model.score import freedom_used
+from sharpline.engine.model.vectors import energy, squared
+from sharpline.engine.posterior.errors import log_amplitude_error
+from sharpline.engine.search.edits import append, clear, is_spent
+from sharpline.engine.state import CHIRP, DECAY, LOCATION, SECTIONS, STRONG_ROWS, State
 
-#: Rows of `Output.components`, and of `Output.figures`.
-LOCATION, STD, PROBABILITY, FITTED = range(4)
-NOISE_POWER, RESIDUAL_FRACTION, OFFSET, COLOURED, DOUBT, RIDGE = range(6)
-#: A component with less than this share of the energy could be the rounding of single-precision input.
-ROUNDING = 1e-13
-
-
-class Output(NamedTuple):
-    """`FITTED`, `DOUBT` and `RIDGE` hand the whole fit, in and out of the band, on to the posterior."""
-
-    components: NDArray  #: (4, batch, width)
-    coefficients: NDArray  #: (batch, width, rows)
-    figures: NDArray  #: (6, batch)
+#: Noise is taken to be at least this share of the energy, as the rounding of single-precision input is.
+ROUNDING = 1e-14
+#: A row of snapshots is strong if it exceeds the edge of noise's eigenvalues (Marchenko and Pastur) by this factor.
+STRONG_MARGIN = 2.0
 
 
 @inner
-def load(s: State, data: NDArray, start: NDArray, most: int) -> None:
-    """Take in one signal (rows, samples), less its mean if it is real, and up to `most` starting locations."""
-    settings, work, root_weight = s.settings, s.work, s.table[ROOT_WEIGHT]
-    work.mean = work.energy = 0.0
-    if settings.real:
-        for m in range(settings.samples):
-            work.mean += data[0, m].real * root_weight[m] ** 2 / settings.weight
-    for row in range(settings.rows):
-        wave = s.waves[row - 2 * settings.rows]
-        for m in range(settings.samples):
-            wave[0, m] = (data[row, m].real - work.mean) * root_weight[m]
-            wave[1, m] = data[row, m].imag * root_weight[m]
-        for m in range(settings.samples, wave.shape[1]):
-            wave[0, m] = wave[1, m] = 0.0
-        work.energy += product(wave, wave).real
-    work.floor = ROUNDING * work.energy + 1e-26 * work.mean**2 * settings.weight + 1e-200
-    work.count, work.rss, work.energy = 0, work.energy, work.energy + 1e-250
-    work.ridge = wanted_ridge(settings, work)
-    for i in range(COLUMNS):
-        work.loaded[i] = math.nan
-    for location in start:
-        if not math.isnan(location) and work.count < most:
-            append(settings, work, location * settings.extent, False)
-            work.u[work.count - 1] = location * settings.extent
+def _count_strong_rows(s: State) -> None:
+    settings, work, rest = s.settings, s.work, 0.0
+    work.strong_rows = 0
+    for row in range(settings.rows - 1 if settings.rows > 1 else -1, -1, -1):
+        own, others = energy(s.waves[settings.data_at + row]), settings.rows - 1 - row
+        edge = (1 + math.sqrt((others + 1) / (max(settings.samples, settings.snapshots) - row))) ** 2
+        if row < STRONG_ROWS:
+            work.row_energy[row] = own
+            if others and not work.strong_rows and own > STRONG_MARGIN * edge * rest / others + ROUNDING * work.energy:
+                work.strong_rows = row + 1
+        rest += own
 
 
 @inner
-def _clear(out: Output, n: int) -> None:
-    for k in range(out.components.shape[2]):
-        for field in range(FITTED):
-            out.components[field, n, k] = math.nan
-        for row in range(out.coefficients.shape[2]):
-            out.coefficients[n, k, row] = math.nan
+def load(s: State, data: NDArray, levels: NDArray, start: NDArray, trend: NDArray) -> None:
+    """Take in one signal (rows, samples), its known and its least noise power, and components to start from.
 
-
-@inner
-def _is_drift(s: State, location: float, std: float) -> bool:
-    return s.settings.hides_drift and location < min(DRIFT_CYCLES + 3 * std, 1.5)
-
-
-@inner
-def report(s: State, out: Output, n: int, strict: bool) -> bool:
-    """Write out signal `n`'s components in the band, in the caller's units. Unless `strict`, its edges give a little.
-
-    Returns whether there was drift, whose mean goes into the offset.
+    Where there is a trend, each row's mean goes into `trend` at once.
     """
-    settings, work = s.settings, s.work
-    components, coefficients, figures = out.components[:, n], out.coefficients[n], out.figures[:, n]
-    _clear(out, n)
-    drifts = False
-    offset = work.mean + (s.solved[1, 0, 0].real if settings.real else 0.0)
-    for k in range(work.count):
-        column, location = column_count(settings, k), work.u[k]
-        slack = 1e-9 if strict else min(2 * work.std[k], 0.25) + 1e-9
-        if _is_drift(s, location, 0.0 if strict else work.std[k]) and not (
-            strict and in_band(settings, location, slack)
-        ):
-            drifts = True
-            offset += 2 * (s.solved[1, 0, column] * work.gram[column, 0].conjugate()).real / settings.weight
-        elif in_band(settings, location, slack):
-            # Where a circle's ends meet, a frequency is -0.5 and a direction is +90 degrees.
-            turn = folded(settings, location, settings.domain_low + (1e-9 if settings.is_array else -1e-9))
-            components[LOCATION, k] = min(max(turn, settings.band_low), settings.band_high) / settings.extent
-            components[STD, k], components[PROBABILITY, k] = (work.std[k] / settings.extent, work.probability[k])
-            shift = settings.columns_each * complex(*phasor(-location * settings.centre / settings.extent))
-            for row in range(settings.rows):
-                coefficients[k, row] = s.solved[1, row, column] * shift
-    figures[NOISE_POWER] = noise(settings, work)[0] * 2 / settings.columns_each
-    figures[RESIDUAL_FRACTION] = min(work.rss / work.energy, 1.0) if work.energy > work.floor else 0.0
-    figures[OFFSET] = offset
-    return drifts
+    settings, work, removed = s.settings, s.work, 0.0
+    work.energy = 0.0
+    for row in range(settings.rows):
+        wave, mean = s.waves[settings.data_at + row], 0.0
+        for m in range(settings.samples if settings.trend_slots else 0):
+            mean += data[row, m].real / settings.samples
+        for m in range(wave.shape[1]):
+            value = data[row, m] - mean if m < settings.samples else 0j
+            wave[0, m], wave[1, m] = value.real, value.imag
+        if settings.trend_slots:
+            trend[0, row], removed = mean, removed + mean * mean * settings.samples
+        work.energy += energy(wave)
+    per_number = 2.0 if settings.is_real else 1.0
+    work.least_variance = max(ROUNDING * work.energy + 1e-27 * removed + 1e-200, per_number * levels[1])
+    work.known_variance = max(per_number * levels[0], work.least_variance) if levels[0] else 0.0
+    work.energy += 1e-250
+    _count_strong_rows(s)
+    work.effort = 0.0
+    work.traced = 0  # TRACE
+    work.rival_count, work.best_belief, work.loaded_floor = 0, math.inf, math.nan
+    work.evaluated_belief = work.scanned_belief = math.nan
+    for section in range(SECTIONS):
+        work.loaded_section[section, 0] = math.nan
+    clear(s)
+    extent = settings.extent
+    for given in start:
+        if not math.isnan(given["location"]) and s.fit.count < settings.capacity:
+            append(s, given["location"] * extent, given["decay"] * extent, given["chirp"] * extent**2, False)
+            s.fit.parts[s.fit.count - 1].theta[LOCATION] = given["location"] * extent
 
 
 @inner
-def report_candidates(s: State, out: Output, n: int) -> None:
-    """Write out every candidate of the posterior, however unlikely, without amplitudes."""
-    work, components = s.work, out.components[:, n]
-    _clear(out, n)
-    for j in range(work.candidates):
-        if not _is_drift(s, work.place[j], work.blur[j]):
-            components[LOCATION, j] = work.place[j] / s.settings.extent
-            components[STD, j] = work.blur[j] / s.settings.extent
-            components[PROBABILITY, j] = work.share[j]
+def write_component(s: State, k: int, out: Any, coefficients: NDArray) -> None:
+    """Of the evaluated fit, whose errors have been measured, into a `COMPONENT`."""
+    settings, part, slot, extent = s.settings, s.fit.parts[k], s.settings.trend_slots + k, s.settings.extent
+    out["location"], out["std"] = part.theta[LOCATION] / extent, (part.blur or part.error[LOCATION]) / extent
+    out["decay"], out["decay_std"] = part.theta[DECAY] / extent, part.error[DECAY] / extent
+    out["chirp"], out["chirp_std"] = part.theta[CHIRP] / extent**2, part.error[CHIRP] / extent**2
+    out["bandwidth"], out["probability"], out["rival"] = 0.0, part.probability, part.rival / extent
+    at_zero, square = math.exp(min(part.theta[DECAY] * loudest_time(s, part.theta[DECAY]), 100.0)), 1e-300
+    for row in range(settings.rows):
+        c = coefficient(s, row, slot) / row_scale(s.work, row)
+        coefficients[row], square = c * at_zero, square + squared(c) / settings.snapshots
+    out["power"], size = square * s.work.raw_energy[slot] / settings.samples, math.sqrt(square)
+    direct, relative = log_amplitude_error(s, k, 1 + 0j)
+    out["amplitude_std"] = at_zero * math.hypot(direct / math.sqrt(settings.snapshots), size * relative)
+    direct, relative = log_amplitude_error(s, k, 1j)
+    out["phase_std"], out["coefficient_std"] = relative, at_zero * direct
+
+
+@inner
+def write_summary(s: State, out: Any, trend: NDArray) -> None:
+    """Into a `SUMMARY`. Leaves the raw residual in its waves."""
+    settings, fit, values = s.settings, s.fit, s.settings.samples * s.settings.snapshots
+    left = form_raw_residual(s)
+    out["power"], out["residual_power"], out["outside_power"] = s.work.energy / values, left / values, 0.0
+    if s.work.energy < s.work.least_variance and not fit.count:  # a constant
+        out["power"] = out["residual_power"] = 0.0
+    out["noise_power"] = left / values * settings.numbers / max(settings.numbers - freedom_used(s), 0.5)
+    out["crowded"], out["coloured"] = settings.count < 0 and (fit.count >= settings.capacity or is_spent(s)), is_coloured(fit.noise[0])
+    for term in range(fit.trend):
+        for row in range(settings.rows):
+            trend[term, row] += s.amplitudes[COEFFICIENT, row, term] / row_scale(s.work, row)

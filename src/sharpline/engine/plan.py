@@ -11,14 +11,23 @@ from sharpline import limits
 from sharpline.core.problem import Problem
 from sharpline.core.sampling import Sampling
 from sharpline.engine import state
+from sharpline.engine.model.atoms import MIRROR_GAP
+from sharpline.engine.state import CHIRP, DECAY, LOCATION, STEADY
+from sharpline.engine.window import is_aliased, least_squares_weights
 
 #: At least; the FFT's length is then rounded up to a power of two.
 CELLS_PER_BIN = 3
-#: Positions off any lattice are spread linearly onto one this much finer than the domain needs.
+#: Positions off any lattice are spread linearly onto one this much finer than a scan's range needs.
 SPREAD_MARGIN = 4
-MAX_FFT = 2**18
-#: A real component keeps this many bins from 0 and from the Nyquist frequency, where it meets its mirror image.
-MIRROR_GAP = 0.02
+#: A wider domain is scanned in several parts.
+LONGEST_FFT = 2**17
+#: Samples times the square of the capacity, which is what one step of refinement costs.
+MOST_WORK = 2**25
+#: The search stops refining its answer after so much work, which takes about 0.3 ms per sample or 2 s in all.
+BUDGET_PER_SAMPLE, LARGEST_BUDGET = 2**20, 2**33
+#: With fewer samples, neither a shape nor a colour could pay its price.
+FEWEST_FOR_SHAPES, FEWEST_FOR_COLOUR = 8, 12
+_FIXED_SHAPES = {"decaying": STEADY | 1 << DECAY, "chirping": STEADY | 1 << CHIRP}
 
 
 class Plan(NamedTuple):
@@ -26,84 +35,124 @@ class Plan(NamedTuple):
     table: NDArray
     cells: NDArray
     twiddles: NDArray
-    counts: bool  #: the count is to be found
+    waves: int
 
 
-def search_lattice(sampling: Sampling, cells_per_bin: float = CELLS_PER_BIN) -> tuple[float, bool, int]:
-    """For a search by FFT: the range of locations it spans, whether positions fall on its lattice, its length."""
-    width = sampling.domain[1] - sampling.domain[0]
-    exact = sampling.step is not None and 1 / sampling.step <= SPREAD_MARGIN * width
-    span = 1 / sampling.step if exact and sampling.step else SPREAD_MARGIN * width
-    return span, exact, max(16, math.ceil(cells_per_bin * span * sampling.extent - 1e-6))
+def capacity_of(problem: Problem) -> int:
+    """How many components are fitted together."""
+    samples, wanted = len(problem.sampling), problem.count or 0
+    most = min(limits.JOINT_COMPONENTS, max(math.isqrt(MOST_WORK // samples), 12, wanted + 4))
+    if problem.snapshots == 1:  # more than half as many components as samples can fit anything in several ways
+        most = min(most, max(samples // 2, wanted))
+    return min(most, problem.sampling.identifiable(problem.snapshots))
 
 
-def make_plan(problem: Problem, weights: NDArray | None = None, searches: bool = True) -> Plan:
-    """`weights` (samples,) are the samples' relative inverse noise variances. Without `searches`, no FFT is set up."""
-    sampling, snapshots = problem.sampling, problem.snapshots
-    samples, extent, real = len(sampling), sampling.extent, sampling.real
-    weights = np.ones(samples) if weights is None else weights
-    centre = float(sampling.positions @ weights / weights.sum())
-    x = (sampling.positions - centre) / extent
+def make_plan(problem: Problem, located: int | None = None) -> Plan:
+    """With a number of components that are already `located`, no search is set up."""
+    sampling, snapshots, extent = problem.sampling, problem.snapshots, problem.sampling.extent
+    samples, real, is_series = len(sampling), sampling.real, not sampling.is_array
+    table = _sample_table(sampling)
     low, high = (edge * extent for edge in sampling.domain)
-
-    span, exact, length = search_lattice(sampling)
-    length = 1 << (length - 1).bit_length() if searches else 16
-    span *= extent
-    cell_width = span / length
-    cells = length if sampling.period and exact else int((high - low) / cell_width + 1e-9) + 1
-    # Spreading is truest at the centre of the FFT's range, so the middle cell is shifted there.
-    cell = np.arange(cells) - cells // 2
-    shift = np.sqrt(weights) * np.exp(-2j * np.pi * x * (low + cells // 2 * cell_width))
-    lattice = (x - x[0]) * span
-    table = np.zeros((5, -(-samples // 16) * 16))
-    table[:, :samples] = x, np.sqrt(weights), shift.real, shift.imag, np.rint(lattice) if exact else lattice
-    twiddles, reversed_bits = _fft_tables(length)
-    equaliser = np.ones(cells) if exact else np.sinc(cell / length) ** -4
-
-    rows = min(snapshots, samples)
-    capacity = sampling.identifiable(snapshots)
-    if rows == 1:  # more than half as many components as samples can fit anything in several ways
-        capacity = min(capacity, max(samples // 2, problem.count or 0))
     gap = MIRROR_GAP if real else 0.0
+    shapes = is_series and located is None and problem.shape != "steady"
     values = {
         "samples": samples,
-        "rows": rows,
+        "rows": min(snapshots, samples),
         "snapshots": snapshots,
-        "capacity": min(capacity, limits.JOINT_COMPONENTS),
-        "cells": cells,
+        "capacity": capacity_of(problem) if located is None else located,
         "count": -1 if problem.count is None else problem.count,
-        "first_column": real,
-        "columns_each": 1 + real,
-        "real": real,
-        "banded": sampling.banded,
-        "is_array": sampling.is_array,
-        "hides_drift": real and sampling.banded,
+        "dimensions": state.DIMENSIONS if shapes else 1,
+        "fixed_shape": _FIXED_SHAPES.get(problem.shape, STEADY) if shapes else STEADY,
+        "trend_slots": state.TREND_TERMS // 2 if sampling.has_trend else 0,
+        "is_real": real,
+        "is_even": sampling.uniform,
+        "finds_shapes": shapes and problem.shape == "auto" and samples >= FEWEST_FOR_SHAPES,
+        "finds_colour": is_series and samples >= FEWEST_FOR_COLOUR,
+        "weighted": sampling.variance is not None,
+        "aliased": located is None and is_aliased(sampling),
+        "highest_order": min(state.ORDER, samples // 4, table[state.RUN].max()),
         "domain_low": low,
         "domain_high": high,
         "band_low": max(sampling.band[0] * extent, low + gap),
         "band_high": min(sampling.band[1] * extent, high - gap),
-        "period": sampling.period * extent,
-        "search_bins": high - low,
-        "log_false_alarm": math.log(-math.log1p(-problem.false_alarm)),
-        "weight": weights.sum(),
-        "spread": math.sqrt(x**2 @ weights / weights.sum()),
-        "freedom": samples - 1 if real else 2 * samples * snapshots,
-        "cell_width": cell_width,
-        "known_variance": 0.0,
-        "known_freedom": 0.0,
-        "centre": centre,
+        "period": (high - low) * bool(sampling.period),
+        "search_bins": max(high - low, 1.0),
+        "origin": 0.0 if low <= 0 <= high else np.nan,
+        "fastest_decay": samples / 2,
+        "spread": table[LOCATION, :samples].std(),
+        "centre": table[: state.DIMENSIONS, :samples].mean(axis=1),
+        "record_end": sampling.span / extent,
+        "numbers": samples * snapshots * (0.5 if real else 1.0),
+        "false_alarm": problem.false_alarm,
+        "budget": min(BUDGET_PER_SAMPLE * samples, LARGEST_BUDGET) * min(snapshots, samples)**0.5,
         "extent": extent,
     }
-    settings = np.array([tuple(values[name] for name in state.SETTINGS.names or ())], state.SETTINGS)
-    return Plan(settings, table, np.stack([reversed_bits[cell], equaliser]), twiddles, problem.count is None)
+    values["slots"] = values["trend_slots"] + values["capacity"]
+    cells, twiddles = np.zeros((2, 1)), _fft_tables(16)[0]
+    if located is None:
+        cells, twiddles = _scan_tables(sampling, table, values)
+    waves = _lay_out_waves(values)
+    settings = np.zeros(1, state.SETTINGS)
+    for name, value in values.items():
+        settings[name] = value
+    return Plan(settings, table, cells, twiddles, waves)
 
 
 _remembered = lru_cache(maxsize=32)(make_plan)
 
 
-def cached_plan(problem: Problem, searches: bool = True) -> Plan:
+def cached_plan(problem: Problem, located: int | None = None) -> Plan:
     """Plans for long records are made anew, as keeping them would hold on to much memory."""
-    return (_remembered if len(problem.sampling) <= 2**14 else make_plan)(problem, None, searches)
+    return (_remembered if len(problem.sampling) <= 2**14 else make_plan)(problem, located)
+
+
+def _sample_table(sampling: Sampling) -> NDArray[np.float64]:
+    samples, time = len(sampling), sampling.positions / sampling.extent
+    padded = np.zeros((state.LATTICE + 1, -(-samples // 16) * 16))
+    padded[state.VARIANCE], table = 1.0, padded[:, :samples]
+    table[LOCATION] = table[DECAY] = time
+    table[CHIRP] = time * (time - sampling.length / sampling.extent) / 2
+    table[state.PRESENT], table[state.GAP, 1:] = 1.0, np.diff(sampling.positions) / sampling.extent
+    if sampling.variance is not None:
+        table[state.VARIANCE] = sampling.variance / sampling.variance.mean()
+    # How many samples in a row come before each at the usual spacing, give or take some jitter.
+    usual = np.median(table[state.GAP, 1:])
+    follows = np.abs(table[state.GAP] - usual) < 0.1 * usual
+    if follows.mean() > 0.45:
+        table[state.RUN] = np.arange(samples) - np.maximum.accumulate(np.arange(samples) * ~follows)
+    return padded
+
+
+def _scan_tables(sampling: Sampling, table: NDArray, values: dict) -> tuple[NDArray, NDArray]:
+    """Fills in the lattice of `table` and the search grid of `values`; returns `State.cells` and the twiddles."""
+    samples, width = len(sampling), values["domain_high"] - values["domain_low"]
+    time, per_bin = table[LOCATION, :samples], CELLS_PER_BIN * max(values["spread"] / 0.3, 1.0) ** 2
+    span = sampling.extent / sampling.step if sampling.step else math.inf
+    exact = span <= SPREAD_MARGIN * width and per_bin * span <= LONGEST_FFT
+    span = span if exact else min(SPREAD_MARGIN * width, LONGEST_FFT / per_bin)
+    length = max(16, 1 << (math.ceil(per_bin * span - 1e-6) - 1).bit_length())
+    cell_width = span / length
+    cells = length if sampling.period and exact else int(width / cell_width + 1e-9) + 1
+    per_fft = cells if exact else min(cells, length // SPREAD_MARGIN + 1)
+    lattice = np.rint((time - time[0]) * span) + np.rint(time[0] * span) if exact else time * span
+    table[state.LATTICE, :samples] = lattice % length % length  # a tiny negative number first comes out as `length`
+    values |= {"cells": cells, "cells_per_fft": per_fft, "cell_width": cell_width}
+
+    twiddles, reversed_bits = _fft_tables(length)
+    cell = np.arange(cells) - per_fft // 2
+    rows = [reversed_bits[cell % length], np.ones(cells) if exact else np.sinc(np.minimum(cell, per_fft) / length) ** -4]
+    grid = (values["domain_low"] + np.arange(cells) * cell_width) / sampling.extent
+    return np.array([*rows, *least_squares_weights(sampling, grid)]), twiddles
+
+
+def _lay_out_waves(values: dict) -> int:
+    """Sets the offsets into `State.waves`; returns how many waves there are."""
+    sizes = dict.fromkeys(("data", "white", "residual", "raw", "forward", "backward"), values["rows"])
+    sizes |= {"spare": 1, "shift": 1, "weight": 1, "filters": 3 * state.SECTIONS, "grid": state.PAIR_POINTS}
+    end = values["slots"] * (1 + values["dimensions"])
+    for name, size in sizes.items():
+        values[f"{name}_at"], end = end, end + size
+    return end if "cells" in values else values["filters_at"]
 
 
 @lru_cache(maxsize=8)

@@ -1,100 +1,114 @@
-"""The engine's kernels: the fit's, and the posterior's, which is compiled only once a signal calls for it.
-
-Both take `memory`: the arrays of a `State`, with its two records as arrays of one, and then of an `Output`.
-"""
+"""The engine's two kernels: one searches, and one only fits amplitudes at given locations."""
 
 import math
-from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
+from typing import NamedTuple
 
 from numpy.typing import NDArray
 
-from sharpline.core.jit import inlined, inner, kernel
-from sharpline.engine.artefacts import drop_artefacts
-from sharpline.engine.colour import is_coloured
-from sharpline.engine.counted import fit_given_count
-from sharpline.engine.exchange import COLOURED, DOUBT, FITTED, RIDGE, Output, load, report, report_candidates
-from sharpline.engine.greedy import fit_any_count
-from sharpline.engine.linear import LEAST_RIDGE, evaluate, measure_gains
-from sharpline.engine.posterior import adopt_candidates, doubt, explore
-from sharpline.engine.refine import measure_errors
-from sharpline.engine.search import nearest
-from sharpline.engine.significance import log_chance
+from sharpline.core.jit import by_reference, inlined, inner, kernel
+from sharpline.core.problem import Components
+from sharpline.engine.exchange import load, write_component, write_summary
+from sharpline.engine.model.linear import evaluate, wanted_ridge
+from sharpline.engine.model.noise import is_coloured
+from sharpline.engine.model.score import score
+from sharpline.engine.model.tolls import set_tolls
+from sharpline.engine.posterior.candidates import write_candidates
+from sharpline.engine.posterior.errors import measure_errors
+from sharpline.engine.posterior.pairs import resolve_pairs
+from sharpline.engine.posterior.probability import weigh
+from sharpline.engine.search.paths import explain
+from sharpline.engine.search.refine import FINE, refine
 from sharpline.engine.state import State
 
-#: How far to go: amplitudes at given locations, the likelihood fit, the posterior's choice, or all its candidates.
-AMPLITUDES, LIKELIHOOD, POSTERIOR, CANDIDATES = range(4)
+#: How far to go: the best explanation, the posterior means of its close pairs, or doubtful lines as well.
+LIKELIHOOD, POSTERIOR, CANDIDATES = range(3)
+#: The ridge has done its work on the locations; for the amplitudes it is cut by this factor, not to shrink them.
+LAST_RIDGE = 1 / 16
 
 
-@inner
-def _assess(s: State) -> None:
-    """Standard errors, and as a probability the chance that noise alone would give nothing as strong."""
-    settings, work = s.settings, s.work
-    evaluate(s)
-    measure_errors(s)
-    measure_gains(s)
-    for k in range(work.count):
-        chance = log_chance(settings, work, work.gain[k], nearest(settings, work, work.u[k], k))
-        work.probability[k] = math.exp(-math.exp(chance))
+class Memory(NamedTuple):
+    """The fields of a `State`, with each record as an array of one, which Python can pass."""
+
+    settings: NDArray
+    prior: NDArray
+    fit: NDArray
+    work: NDArray
+    table: NDArray
+    waves: NDArray
+    amplitudes: NDArray
+    cells: NDArray
+    twiddles: NDArray
+    fft: NDArray
+    power: NDArray
+
+
+class Leftovers(NamedTuple):
+    """What broad components and subbands are worked out from."""
+
+    noise: NDArray  #: (batch,) of `NOISE`, where it is coloured
+    variance: NDArray  #: (batch,): the white noise that drives it, likewise
+    residual: NDArray  #: (batch, rows, samples), likewise; always if the batch is one signal
 
 
 @inlined
-def _unpack(m: tuple) -> tuple[State, Output]:
-    return State(m[0][0], m[4][0], m[1], m[2], m[3], m[5], m[6], m[7], m[8]), Output(m[9], m[10], m[11])
+def _state(m: Memory) -> State:
+    return State(
+        m.settings[0], m.prior[0], m.fit[0], m.work[0], m.table, m.waves, m.amplitudes, m.cells, m.twiddles, m.fft, m.power
+    )
 
 
-@cache
-def fit_kernel(searches: bool, counts: bool) -> Callable[[NDArray, NDArray, int, tuple], int]:
-    """The kernel that fits amplitudes only, `searches` for a given count, or also `counts`.
-
-    The two flags are constants to the compiler, so a first run waits only for the part that it needs.
-    """
-
-    def fit_batch(data: NDArray, start: NDArray, depth: int, memory: tuple) -> int:
-        """Fit each of `data` (batch, rows, samples) from the locations `start` (batch, K); count the doubtful."""
-        s, out = _unpack(memory)
-        settings, work, doubtful = s.settings, s.work, 0
-        for n in range(len(data)):
-            load(s, data[n], start[n], settings.capacity if searches else start.shape[1])
-            imperfect = coloured = False
-            if counts:
-                fit_any_count(s)
-                imperfect = drop_artefacts(s)
-            elif searches:
-                fit_given_count(s)
-            # The ridge has done its work on the locations; it should not shrink the amplitudes.
-            work.ridge = max(LEAST_RIDGE * settings.weight, work.ridge / 16 if searches else 0.0)
-            _assess(s)
-            drifts = report(s, out, n, not counts)
-            if counts:  # a strong line's wobble colours the residual too, but only a crowd tells of the noise
-                coloured = not (imperfect and work.count < 10) and is_coloured(s)
-            # The posterior may add to what the fit has found, but only the fit decides that there is more than
-            # noise. Its model has no place for artefacts, colour or drift.
-            goes_on = depth == CANDIDATES or (depth == POSTERIOR and work.count > 0)
-            out.figures[COLOURED, n], out.figures[RIDGE, n] = coloured, work.ridge
-            out.figures[DOUBT, n] = doubt(s) if goes_on and not (imperfect or coloured or drifts) else 0
-            doubtful += out.figures[DOUBT, n] != 0
-            for k in range(out.components.shape[2]):
-                out.components[FITTED, n, k] = work.u[k] / settings.extent if k < work.count else math.nan
-        return doubtful
-
-    fit_batch.__qualname__ = f"fit_batch_{searches:d}{counts:d}"  # a cache file each, as processes write them at once
-    return kernel(fit_batch, allocates=False)
+@inner
+def _write(s: State, out: Components, n: int) -> None:
+    for k in range(out.table.shape[1]):
+        out.table[n, k]["location"] = math.nan
+    for k in range(s.fit.count):
+        write_component(s, k, out.table[n, k], out.coefficients[n, k])
+    write_summary(s, out.summary[n], out.trend[n])
 
 
 @partial(kernel, allocates=False)
-def explore_batch(data: NDArray, depth: int, memory: tuple) -> None:
-    """Replace the doubtful fits that `fit_batch` left in `memory` by the posterior's answers."""
-    s, out = _unpack(memory)
+def search_batch(
+    data: NDArray, levels: NDArray, start: NDArray, depth: int, reach: int, memory: Memory, out: Components, left: Leftovers
+) -> None:
+    """Explain each of `data` (batch, rows, samples), given noise `levels` (batch, 2), from `start` (batch, K)."""
+    s = by_reference(_state(memory))
     for n in range(len(data)):
-        if out.figures[DOUBT, n]:
-            load(s, data[n], out.components[FITTED, n], s.settings.capacity)
-            s.work.ridge = out.figures[RIDGE, n]
-            _assess(s)
-            if not explore(s, int(out.figures[DOUBT, n])):
-                continue
-            if depth == CANDIDATES:
-                report_candidates(s, out, n)
-            else:
-                adopt_candidates(s)
-                report(s, out, n, s.settings.count >= 0)
+        load(s, data[n], levels[n], start[n], out.trend[n])
+        if not n:
+            set_tolls(s)
+        explain(s, reach)
+        refine(s, FINE, math.inf)
+        score(s)
+        measure_errors(s)
+        weigh(s)
+        summed = depth >= POSTERIOR and resolve_pairs(s)
+        s.work.ridge = LAST_RIDGE * wanted_ridge(s)
+        evaluate(s)
+        if summed or s.work.ridge > 1e-4:
+            measure_errors(s)
+        _write(s, out, n)
+        if len(data) == 1 or is_coloured(s.fit.noise[0]):
+            left.noise[n], left.variance[n] = s.fit.noise[0], s.fit.variance * (0.5 if s.settings.is_real else 1.0)
+            for row in range(data.shape[1]):
+                raw = s.waves[s.settings.raw_at + row]
+                for m in range(data.shape[2]):
+                    left.residual[n, row, m] = complex(raw[0, m], raw[1, m])
+        if depth == CANDIDATES:
+            score(s)
+            count = s.fit.count
+            write_candidates(s, out.table[n, count:], out.coefficients[n, count:])
+
+
+@partial(kernel, allocates=False)
+def amplitudes_batch(data: NDArray, levels: NDArray, start: NDArray, memory: Memory, out: Components) -> None:
+    """Fit steady lines at `start` (batch, K) in white noise, and give them the errors of an ideal estimator."""
+    s = by_reference(_state(memory))
+    for n in range(len(data)):
+        load(s, data[n], levels[n], start[n], out.trend[n])
+        s.work.ridge = 1e-14
+        evaluate(s)
+        score(s)
+        measure_errors(s)
+        weigh(s)
+        _write(s, out, n)

@@ -1,92 +1,206 @@
-"""The memory that the kernels work in. It is allocated once per piece of a batch, never inside a loop."""
+"""The memory that the kernels work in. It is allocated once per piece of a batch, never inside a loop.
+
+Inside the engine a location is in bins, a decay in nepers per record, and a chirp in bins per record. Gains,
+prices and scores are in nats. A wave is (2, samples): its real and imaginary parts, zero-padded for SIMD.
+"""
 
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
+from sharpline.core.jit import record
 from sharpline.limits import JOINT_COMPONENTS
 
-#: A proposed split holds two new components beside all the present ones.
-SLOTS = JOINT_COMPONENTS + 2
-#: A complex component is one column of the model. A real one is two, at +u and -u, after one for the offset.
-COLUMNS = 2 * SLOTS + 1
-DRAWS = 256
-CANDIDATES = 48
-PEAKS = 3
-SAVED = 3
+#: The nonlinear parameters of a component. Each is also a bit of `free`, and a row of `State.table`.
+LOCATION, DECAY, CHIRP = range(3)
+DIMENSIONS = 3
+STEADY = 1 << LOCATION
+#: The other rows of `State.table`.
+PRESENT, VARIANCE, GAP, RUN, LATTICE = range(DIMENSIONS, DIMENSIONS + 5)
+#: Rows of `State.cells`: where the FFT puts each cell, and the weights that turn it into a gain.
+FFT_INDEX, EQUALISER, DIRECT, MIRROR_REAL, MIRROR_IMAG = range(5)
+#: Rows of `State.power`.
+GAIN, RUNNING_SUM = range(2)
 
-SETTINGS = np.dtype(
-    [
-        *[(name, "i8") for name in ("samples", "rows", "snapshots", "capacity", "cells")],
-        ("count", "i8"),  # wanted in the band; negative to find it
-        ("first_column", "i8"),  # 1 if real, else 0
-        ("columns_each", "i8"),  # 2 if real, else 1
-        *[(name, "?") for name in ("real", "banded", "is_array", "hides_drift")],
-        *[(name, "f8") for name in ("domain_low", "domain_high", "band_low", "band_high", "period")],
-        ("search_bins", "f8"),  # the range over which false alarms are counted
-        ("log_false_alarm", "f8"),
-        ("weight", "f8"),  # the sum of the samples' weights: the energy of one column
-        ("spread", "f8"),  # the standard deviation of the positions
-        ("freedom", "f8"),  # real numbers in the data, less the offset
-        ("cell_width", "f8"),  # of the search grid, which starts at domain_low
-        ("known_variance", "f8"),  # of one real number of noise; 0 to estimate it from the residual
-        ("known_freedom", "f8"),  # how many real numbers that estimate rests on
-        *[(name, "f8") for name in ("centre", "extent")],  # to convert back to the caller's units
-    ],
-    align=True,
+#: A trend is a Legendre series. Its waves come before the components', two terms to a wave.
+TREND_TERMS = 4
+SLOTS = TREND_TERMS // 2 + JOINT_COMPONENTS
+PARAMETERS = DIMENSIONS * JOINT_COMPONENTS
+
+SECTIONS, ORDER = 6, 24
+#: Entries of `NOISE.value`: two, and then three for each section.
+WEIGHT_FLOOR, CHANNEL_ERROR, FIRST_SECTION = range(3)
+CENTRE, LOG_WIDTH, LOG_DRIVE = range(3)
+NOISE_VALUES = FIRST_SECTION + 3 * SECTIONS
+STRONG_ROWS = 32
+
+PEAKS, OFFERS, RIVALS, PAIR_POINTS = 24, 16, 12, 48
+#: Entries of `WORK.saved`: before a move, the best move of a step, the best of a path, the best of all, the first
+#: climb's, and the best without components.
+BASE, STEP, PATH, BEST, FIRST, NOISE_ALONE = range(6)
+
+SETTINGS = record(
+    *[(name, "i8") for name in ("samples", "rows", "snapshots", "capacity")],
+    ("count", "i8"),  # wanted in the band; negative to find it
+    ("dimensions", "i8"),  # how many of a component's parameters may be free
+    ("fixed_shape", "i8"),  # the bits of `free` that every component has
+    ("trend_slots", "i8"),
+    ("slots", "i8"),  # the trend's and the components'; wave `slots * (1 + d) + slot` is a slope along dimension d
+    ("is_real", "?"),
+    ("is_even", "?"),
+    ("finds_shapes", "?"),
+    ("finds_colour", "?"),
+    ("weighted", "?"),  # the samples have unequal variances
+    ("aliased", "?"),  # the sampling's sidelobes are high enough to be mistaken for the main lobe
+    ("highest_order", "i8"),  # of the noise's autoregression; 0 off a lattice
+    *[(name, "f8") for name in ("domain_low", "domain_high", "band_low", "band_high")],
+    ("period", "f8"),  # of the domain if it is a circle, otherwise 0
+    ("search_bins", "f8"),  # the range over which false alarms are counted
+    ("origin", "f8"),  # the location of frequency zero, where red noise peaks; NaN if that is not in the domain
+    ("fastest_decay", "f8"),
+    ("spread", "f8"),  # the standard deviation of the positions
+    ("centre", "f8", (DIMENSIONS,)),  # the mean of each coordinate
+    ("record_end", "f8"),  # the position of the last sample, masked or not
+    ("numbers", "f8"),  # complex numbers in the data; a real one counts half
+    ("false_alarm", "f8"),
+    ("budget", "f8"),  # of work, in products of one sample of two waves
+    *[(name, "i8") for name in ("cells", "cells_per_fft")],
+    ("cell_width", "f8"),  # of the search grid, which starts at domain_low
+    ("extent", "f8"),  # one record, in the caller's unit of position
+    # Where `State.waves` holds each row of: the data, the same whitened, the whitened residual, and the raw one.
+    *[(name, "i8") for name in ("data_at", "white_at", "residual_at", "raw_at")],
+    # Two more sets of rows for fitting the noise; single waves; three per section; the grid of a pair.
+    *[(name, "i8") for name in ("forward_at", "backward_at", "spare_at", "shift_at", "weight_at", "filters_at")],
+    ("grid_at", "i8"),
 )
 
-WORK = np.dtype(
-    [
-        ("count", "i8"),
-        *[(name, "f8") for name in ("energy", "mean", "floor", "rss", "coefficient_energy", "ridge")],
-        ("runner_up", "f8"),  # the log false-alarm chance of the best component that was turned down
-        *[(name, "f8", (SLOTS,)) for name in ("u", "low", "high", "std", "gain", "probability")],
-        *[(name, "f8", (SLOTS,)) for name in ("gradient", "step", "before")],
-        *[(name, "f8", (SLOTS, SLOTS)) for name in ("curvature", "damped")],
-        ("saved_count", "i8", (SAVED,)),
-        ("saved", "f8", (SAVED, 4, SLOTS)),
-        *[(name, "f8", (PEAKS,)) for name in ("peak", "peak_power")],
-        ("loaded", "f8", (COLUMNS,)),  # the location whose wave each column holds
-        ("stale", "u1", (COLUMNS,)),
-        ("pivot", "f8", (COLUMNS,)),  # reciprocals of the Cholesky factor's diagonal
-        ("column", "c16", (COLUMNS,)),
-        # sum_m x^n conj(a_i) a_j for n = 0, 1, 2, and what is derived from them
-        *[(name, "c16", (COLUMNS, COLUMNS)) for name in ("gram", "gram1", "gram2", "factor", "shadow")],
-        # The sampler: two lists of components, the present and the proposed.
-        ("random", "u8"),
-        ("chain_count", "i8", (2,)),
-        *[(name, "f8", (2, SLOTS)) for name in ("chain_u", "chain_level")],
-        ("chain_slot", "i8", (2, SLOTS)),
-        ("members", "i8", (COLUMNS,)),
-        *[(name, "f8") for name in ("cut", "typical_level", "lowest_level", "attraction")],
-        ("draw_count", "i8", (DRAWS,)),
-        ("draws", "f8", (DRAWS, SLOTS)),
-        # Its summary.
-        ("candidates", "i8"),
-        *[(name, "f8", (CANDIDATES,)) for name in ("place", "share", "blur", "matched")],
-        ("sums", "f8", (CANDIDATES, 4)),
-        ("cost", "f8", (CANDIDATES + 1, SLOTS + 1)),
-    ],
-    align=True,
+#: A component of an explanation.
+PART = record(
+    ("theta", "f8", (DIMENSIONS,)),
+    ("free", "i8"),
+    ("confined", "?"),  # to the band
+    ("level", "f8"),  # its own whitened energy over the noise variance
+    ("log_excess", "f8"),  # the logarithm of that level, over the least that can be seen
+    ("price", "f8"),  # about what it adds to the score
+    ("gain", "f8"),  # what the misfit would grow by without it, if the others stayed put
+    ("hope", "f8", (DIMENSIONS,)),  # about what freeing a parameter would gain; for the location, splitting in two
+    ("tried", "i8"),  # a bit for each move that has failed on it
+    ("tried_gain", "f8"),  # its gain at that time
+    ("error", "f8", (DIMENSIONS,)),
+    ("blur", "f8"),  # the location's error where a sum over the posterior gave it, otherwise 0
+    ("probability", "f8"),
+    ("rival", "f8"),  # the likeliest other location for it; NaN if there is none
 )
 
-#: Rows of `State.table`.
-POSITION, ROOT_WEIGHT, SHIFT_REAL, SHIFT_IMAG, LATTICE = range(5)
-#: Rows of `State.cells`.
-FFT_INDEX, EQUALISER = range(2)
+NOISE = record(
+    ("sections", "i8"),
+    ("is_red", "u1", (SECTIONS,)),  # pinned at frequency zero; the others are humps
+    ("value", "f8", (NOISE_VALUES,)),
+    ("stride", "f8", (NOISE_VALUES,)),  # about each value's standard error
+    ("regressive", "?"),  # an autoregression is fitted after the sections
+    ("order", "i8"),
+    ("reflection", "c16", (ORDER,)),
+    ("stamp", "i8"),  # changes whenever the rest does
+)
+
+#: An explanation of one signal.
+FIT = record(
+    ("count", "i8"),
+    ("trend", "i8"),  # terms in use
+    ("rss", "f8"),  # the whitened residual's energy
+    ("variance", "f8"),  # of one complex number of whitened noise
+    ("prices", "f8"),
+    ("belief", "f8"),  # minus the log posterior
+    ("toll", "f8"),  # for the caller's fear of false alarms
+    ("score", "f8"),  # their sum, and much more if the count is not the caller's
+    ("tried", "i8"),
+    ("noise", NOISE, (1,)),  # an array, as Numba cannot assign to a plain nested record
+    ("parts", PART, (JOINT_COMPONENTS,)),
+)
+
+#: A move that is worth a try.
+OFFER = record(
+    ("move", "i8"),
+    ("part", "i8"),
+    ("variant", "i8"),  # a dimension, or whatever else the move has a choice of
+    ("theta", "f8", (DIMENSIONS,)),
+    ("promise", "f8"),  # about what it will gain; negative for what it can afford to lose
+)
+#: An explanation that came close to the best.
+RIVAL = record(("count", "i8"), ("belief", "f8"), ("signature", "f8"), ("location", "f8", (JOINT_COMPONENTS,)))
+
+WORK = record(
+    # The signal.
+    *[(name, "f8") for name in ("energy", "least_variance", "known_variance", "first_toll", "line_toll")],
+    ("detectable", "f8"),  # the level that a lone line needs
+    ("strong_rows", "i8"),  # rows of snapshots that stand out from the rest
+    ("row_energy", "f8", (STRONG_ROWS,)),
+    # The whitening filter in force.
+    *[(name, "i8") for name in ("stamps", "loaded_stamp")],
+    ("log_det", "f8"),
+    ("row_scale", "f8", (STRONG_ROWS,)),
+    *[(name, "f8") for name in ("loaded_floor", "floor_log_det")],
+    ("loaded_section", "f8", (SECTIONS, 3)),
+    ("section_log_det", "f8", (SECTIONS,)),
+    ("predictor", "c16", (ORDER + 1, ORDER)),
+    ("predictor_gain", "f8", (ORDER + 1,)),
+    # The linear fit. Each slot has two real columns, for the two parts of its amplitude.
+    ("loaded", "f8", (SLOTS, DIMENSIONS)),
+    ("loaded_free", "i8", (SLOTS,)),
+    ("loaded_slots", "i8"),
+    ("stale", "u1", (SLOTS,)),  # reloaded by the last evaluation
+    ("is_plain", "u1", (SLOTS,)),  # a steady line at even spacing in white noise
+    ("phasors", "c16", (SLOTS, 3)),
+    ("has_slopes", "u1", (SLOTS, SLOTS)),  # the products of two slots' slopes are up to date
+    ("raw_energy", "f8", (SLOTS,)),
+    ("pivot_point", "f8", (SLOTS, DIMENSIONS)),  # where each slope passes through zero
+    *[(name, "f8") for name in ("ridge", "penalty")],
+    ("gram", "f8", ((1 + DIMENSIONS) * SLOTS, (1 + DIMENSIONS) * SLOTS, 4)),
+    ("factor", "f8", (2 * SLOTS, 2 * SLOTS)),
+    ("column", "f8", (2, 2 * SLOTS)),
+    # The nonlinear fit: the free parameters, in order.
+    ("parameters", "i8"),
+    *[(name, "i8", (PARAMETERS,)) for name in ("owner", "dimension", "wave")],
+    ("slope_factor", "c16", (PARAMETERS,)),
+    *[(name, "f8", (PARAMETERS,)) for name in ("gradient", "step", "before", "functional")],
+    ("shadow", "f8", (PARAMETERS, 2 * SLOTS)),
+    *[(name, "f8", (PARAMETERS, PARAMETERS + 2)) for name in ("curvature", "damped")],
+    # The search.
+    ("tracing", "f8", (4000, 6)),  # TRACE
+    ("traced", "i8"),  # TRACE
+    ("effort", "f8"),
+    ("peaks", "i8"),
+    *[(name, "f8", (PEAKS,)) for name in ("peak", "peak_gain", "many")],
+    *[(name, "f8") for name in ("colour_hope", "hump_hope", "hump_centre", "hump_width", "hump_height")],
+    *[(name, "f8") for name in ("red_hope", "red_width", "red_height")],
+    *[(name, "f8") for name in ("evaluated_belief", "scanned_belief", "best_belief")],  # to tell which fit is meant
+    ("achieved", "f8"),  # the gain of the last component added
+    ("room", "f8"),  # the prices that a white explanation could pay and still be the best
+    ("floor_rss", "f8"),  # what it would then leave
+    ("offer_count", "i8"),
+    ("offers", OFFER, (OFFERS,)),
+    ("chosen", "u1", (JOINT_COMPONENTS,)),
+    ("rival_count", "i8"),
+    ("rivals", RIVAL, (RIVALS,)),
+    ("saved", FIT, (6,)),
+    # The posterior.
+    *[(name, "f8", (JOINT_COMPONENTS,)) for name in ("odds_against", "best_alias")],
+    ("point_shadow", "f8", (PAIR_POINTS, 2, 2 * SLOTS)),
+    ("point_factor", "f8", (PAIR_POINTS, 3)),
+    *[(name, "f8", (PAIR_POINTS,)) for name in ("point_energy", "point_volume")],
+    ("point_beam", "f8", (PAIR_POINTS, 2)),
+)
 
 
 class State(NamedTuple):
-    """Vectors along the samples are split into real and imaginary rows and zero-padded, for SIMD."""
-
     settings: Any  #: a `SETTINGS` record
+    prior: Any  #: a `prior.PRIOR` record
+    fit: Any  #: the `FIT` in hand
     work: Any  #: a `WORK` record
-    table: NDArray  #: (5, padded samples), constant
-    cells: NDArray  #: (2, cells), constant
+    table: NDArray  #: (8, padded samples), constant
+    waves: NDArray  #: (waves, 2, padded samples)
+    amplitudes: NDArray  #: (2, rows, columns): the data's projections on the columns, and the coefficients
+    cells: NDArray  #: (5, cells), constant
     twiddles: NDArray  #: (stages, 2, FFT length / 2), constant
-    waves: NDArray  #: (columns + 2 rows, 2, padded samples): the columns, then the data, then the residual
-    solved: NDArray  #: (2, rows, columns): the data's projections on the columns, and the coefficients
     fft: NDArray  #: (2, 2, FFT length)
-    power: NDArray  #: (2, cells + 2): the residual's periodogram, and the sampler's proposal
+    power: NDArray  #: (2, cells + 2)

@@ -38,7 +38,7 @@ class Method(ABC):
 
     @abstractmethod
     def estimate(self, data: NDArray, problem: Problem) -> Components:
-        """The components inside `problem.sampling.band`."""
+        """All the components that were fitted. Those outside `problem.sampling.band` are then left out."""
 
     @abstractmethod
     def spectrum(self, data: NDArray, problem: Problem, grid: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -53,8 +53,8 @@ class Locator(Method):
     def refusal(self, problem: Problem) -> str | None:
         if len(problem.sampling) > self.MAX_SAMPLES:
             return f"takes at most {self.MAX_SAMPLES:,} samples; method 'auto' takes longer records"
-        if (problem.count or 0) > limits.JOINT_COMPONENTS:
-            return f"finds at most {limits.JOINT_COMPONENTS} components"
+        if (problem.count or 0) > limits.LOCATED:
+            return f"finds at most {limits.LOCATED} components"
         return None
 
     @abstractmethod
@@ -66,6 +66,6 @@ class Locator(Method):
         """
 
     def estimate(self, data: NDArray, problem: Problem) -> Components:
-        from sharpline.engine.short import fit_at  # Numba is slow to import, and listing methods needs none
+        from sharpline.engine.whole import fit_at  # Numba is slow to import, and listing methods needs none
 
         return fit_at(data, problem, self.locate(data, problem))

@@ -75,7 +75,7 @@ class Classical(Locator):
                 else self._rule_count(cleaned, problem)
             )
             wanted = np.where(count_of(inside) > 0, counted, 0)
-        count = wanted.clip(0, limits.JOINT_COMPONENTS) + interferers
+        count = wanted.clip(0, limits.LOCATED) + interferers
         confirmed = inside if problem.count is None and self.counting == "fit" else None
         return Scene(cleaned, problem, count, interferers, confirmed), outside
 

@@ -74,7 +74,7 @@ class FrequencyNetwork(Locator):
         points = round(POINTS_PER_BIN * len(sampling) * (sampling.domain[1] - sampling.domain[0]))
         grid = np.linspace(*sampling.domain, points, endpoint=not sampling.period)
         values = self.spectrum(cleaned, problem, grid)
-        location, height = highest_peaks(values, grid, limits.JOINT_COMPONENTS, sampling.period)
+        location, height = highest_peaks(values, grid, limits.LOCATED, sampling.period)
         if problem.count is None:
             count = np.where(count_of(inside) > 0, np.maximum(np.sum(height > LINE_HEIGHT, axis=1), 1), 0)
         else:

@@ -8,18 +8,22 @@ from numpy.typing import NDArray
 
 from sharpline.core import bumps
 from sharpline.core.problem import Components, Problem
+from sharpline.core.sampling import DRIFT_CYCLES
 from sharpline.engine import routing, solver
-from sharpline.engine.plan import MAX_FFT, search_lattice
-from sharpline.limits import JOINT_COMPONENTS
+from sharpline.engine.model.prior import Prior
+from sharpline.engine.whole import DEFAULT_PRIOR
+from sharpline.limits import JOINT_COMPONENTS, SEARCH_BINS
 from sharpline.methods.base import Kind, Method
 
-#: Candidates much less likely than the likeliest are mostly the sampler's own noise, and are not drawn.
+#: Lines much less likely than the likeliest are not drawn.
 FAINTEST_SHOWN = 0.12
 
 
 @dataclass(frozen=True)
 class MaximumLikelihood(Method):
-    """The locations that fit best, with as many components as noise cannot explain."""
+    """The explanation with the best score."""
+
+    prior: Prior = DEFAULT_PRIOR
 
     name = "ml"
     kind: ClassVar[Kind] = "lines"
@@ -27,25 +31,30 @@ class MaximumLikelihood(Method):
     _spectrum_depth: ClassVar[int] = solver.LIKELIHOOD
 
     def refusal(self, problem: Problem) -> str | None:
-        if problem.sampling.is_array and (problem.count or 0) > JOINT_COMPONENTS:
+        sampling = problem.sampling
+        if sampling.is_array and (problem.count or 0) > JOINT_COMPONENTS:
             return f"finds at most {JOINT_COMPONENTS} sources"
-        if problem.sampling.is_array and search_lattice(problem.sampling)[2] > MAX_FFT:
-            return f"cannot search an aperture of {problem.sampling.extent:,.0f} wavelengths"
+        if sampling.is_array and (sampling.domain[1] - sampling.domain[0]) * sampling.extent > SEARCH_BINS:
+            return f"cannot search an aperture of {sampling.extent:,.0f} wavelengths"
         return None
 
     def estimate(self, data: NDArray, problem: Problem) -> Components:
-        return routing.solve(data, problem, self._depth)
+        return routing.solve(data, problem, self._depth, self.prior)
 
     def spectrum(self, data: NDArray, problem: Problem, grid: NDArray[np.float64]) -> NDArray[np.float64]:
-        found = routing.solve(data, problem, self._spectrum_depth)
-        likeliest = np.fmax.reduce(found.probability, axis=1, keepdims=True, initial=0)
-        weight = np.where(found.probability > FAINTEST_SHOWN * likeliest, found.probability, 0)
-        return bumps.draw(found.location, found.std, weight, problem.sampling, grid)
+        sampling, table = problem.sampling, routing.solve(data, problem, self._spectrum_depth, self.prior).table
+        with np.errstate(all="ignore"):  # the padding holds any numbers
+            shown = sampling.beyond_band(table["location"]) < 3 * table["std"]
+            shown &= ~(sampling.has_trend & (table["location"] * sampling.extent < DRIFT_CYCLES))
+            probability = np.where(shown, table["probability"], 0)
+            weight = probability * (probability > FAINTEST_SHOWN * probability.max(axis=1, keepdims=True, initial=0))
+            blur = np.hypot(table["std"], table["bandwidth"] / 2.355)
+        return bumps.draw(table["location"], blur, weight, sampling, grid)
 
 
 @dataclass(frozen=True)
 class Bayes(MaximumLikelihood):
-    """The posterior over count and locations: each component's probability, mean and standard deviation."""
+    """The same, with close pairs at their posterior means, and with doubtful lines in its spectrum."""
 
     name = "bayes"
     _depth: ClassVar[int] = solver.POSTERIOR

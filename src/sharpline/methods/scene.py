@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline import limits
-from sharpline.core.problem import Problem
+from sharpline.core.problem import Components, Problem
 from sharpline.core.sampling import Sampling
-from sharpline.core.steering import steering, wrap
-from sharpline.methods.registry import resolve
+from sharpline.core.steering import wrap
+from sharpline.core.waves import add_lines, add_trend
+from sharpline.engine import routing, solver
+from sharpline.engine.whole import DEFAULT_PRIOR
 
 #: In FFT bins: how far a method's location may lie from the fitted component that confirms it.
 CONFIRMING_BINS = 0.75
@@ -25,30 +27,37 @@ EDGE_BINS = 0.25
 class Survey(NamedTuple):
     """Locations are (batch, K), strongest first and NaN-padded."""
 
-    cleaned: NDArray  #: the data without the offset and the components outside the band
+    cleaned: NDArray  #: the data without the trend and the components outside the band
     inside: NDArray[np.float64]
     outside: NDArray[np.float64]
+
+
+def steady_fit(data: NDArray, problem: Problem) -> Components:
+    """The likelihood fit of steady lines, strongest first. A broad component stands for the peaks in it."""
+    found = routing.solve(data, replace(problem, shape="steady"), solver.LIKELIHOOD, DEFAULT_PRIOR)
+    absent = np.isnan(found.location)
+    order = np.argsort(np.where(absent, np.inf, -found.table["power"]), axis=1, kind="stable")
+    return found.take(order[:, : np.sum(~absent, axis=1).max()])
 
 
 def survey(data: NDArray, problem: Problem) -> Survey:
     sampling = problem.sampling
     if problem.count is not None and not sampling.banded:
         return Survey(data, *np.empty((2, len(data), 0)))
-    everything = replace(problem, sampling=_unbanded(sampling), count=None, max_count=None)
-    found = resolve("ml", sampling.is_array).estimate(data, everything)
-    found = found.take(np.argsort(-np.sum(np.abs(found.coefficients) ** 2, axis=-1), axis=1, kind="stable"))
-    beyond = sampling.beyond_band(found.location)
+    found = steady_fit(data, replace(problem, sampling=_unbanded(sampling), count=None, max_count=None))
+    location = sampling.folded(found.location)
+    beyond, is_line = sampling.beyond_band(location), found.table["bandwidth"] == 0
     # When the caller counts more than lie inside, one that its standard error lets lie inside is meant.
     short = np.sum(beyond <= 0, axis=1, keepdims=True) < (problem.count or 0)
-    is_outside = beyond > np.where(short, np.fmin(3 * found.std, 0.5 / sampling.extent), 0)
+    is_outside = beyond > np.where(short, np.fmin(3 * found.table["std"], 0.5 / sampling.extent), 0)
+    inside, outside = (np.where(kept, location, np.nan) for kept in (~is_outside, is_outside & is_line))
 
-    cleaned = data - found.offset[:, None, None]
-    for k in np.flatnonzero(is_outside.any(axis=0)):
-        rows = is_outside[:, k]
-        wave = found.coefficients[rows, k, :, None] * steering(sampling.positions, found.location[rows, k, None]).mT
-        cleaned[rows] -= wave.real if sampling.real else wave
-    inside, outside = (packed(np.where(kept, found.location, np.nan)) for kept in (~is_outside, is_outside))
-    return Survey(cleaned, inside, outside)
+    cleaned = data.copy()
+    add_trend(cleaned, sampling.positions, sampling.span, -found.trend)
+    if is_outside.any():
+        unmoved = np.where(np.isnan(outside), np.nan, found.location), *np.zeros((2, *outside.shape))
+        add_lines(cleaned, sampling.positions, sampling.length, unmoved, -found.coefficients)
+    return Survey(cleaned, packed(inside), packed(outside))
 
 
 @dataclass(frozen=True)
@@ -92,8 +101,8 @@ def first(location: NDArray, count: NDArray) -> NDArray[np.float64]:
 
 def with_outside(found: NDArray, outside: NDArray, sampling: Sampling) -> NDArray[np.float64]:
     """What a `Locator` returns: its own locations, put inside the band, and then those outside it."""
-    found = np.clip(sampling.folded(found[:, : limits.JOINT_COMPONENTS]), *sampling.band)
-    return packed(np.concatenate([found, first(outside, limits.JOINT_COMPONENTS - count_of(found))], axis=1))
+    found = np.clip(sampling.folded(found[:, : limits.LOCATED]), *sampling.band)
+    return packed(np.concatenate([found, first(outside, limits.LOCATED - count_of(found))], axis=1))
 
 
 def without_offset(data: NDArray, problem: Problem) -> NDArray:

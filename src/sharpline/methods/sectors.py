@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 
 from sharpline.core.problem import Problem
 from sharpline.core.steering import steering
-from sharpline.engine.short import fit_at
-from sharpline.methods.registry import resolve
-from sharpline.methods.scene import count_of, survey
+from sharpline.engine.whole import fit_at
+from sharpline.methods.scene import count_of, steady_fit, survey
 
 #: Fitted sources share a sector while they span less than this share of its width.
 OCCUPANCY = 0.75
@@ -60,7 +59,7 @@ def isolate(data: NDArray, problem: Problem, half_width: float) -> Sectors:
     member = member[signal, number]
     own = np.where(member, seeds[signal], np.nan)
     # `fit_at` lists the components of each signal without the gaps, and so does the sorted `seeds`.
-    waves = steering(sampling.positions, seeds) * np.nan_to_num(fit_at(cleaned, counting, seeds).coefficients).mT
+    waves = steering(sampling.positions, seeds) * np.where(np.isnan(seeds)[..., None], 0, fit_at(cleaned, counting, seeds).coefficients).mT
     others = np.einsum("smk,sk->sm", waves[signal], ~member)
     centre = (np.fmin.reduce(own, axis=1) + np.fmax.reduce(own, axis=1)) / 2
     return Sectors(signal, centre, member.sum(axis=1), cleaned[signal, 0] - others, outside)
@@ -68,9 +67,10 @@ def isolate(data: NDArray, problem: Problem, half_width: float) -> Sectors:
 
 def _seeds_given_count(data: NDArray, seeds: NDArray, problem: Problem) -> NDArray[np.float64]:
     """Where the fit counted too few: one told the count if all its sources are clear, or at least its strongest."""
-    found = resolve("ml", True).estimate(data, problem)
-    found = found.take(np.argsort(-np.abs(found.coefficients[..., 0]), axis=1)[:, : problem.count])
-    clear = np.all(found.probability > 1 - FALSE_ALARM_WITH_COUNT, axis=1)
+    found = steady_fit(data, problem)
+    found = found.take(np.argsort(~(problem.sampling.beyond_band(found.location) <= 1e-9), axis=1, kind="stable"))
+    found = found.take(np.broadcast_to(np.arange(problem.count or 0), (len(data), problem.count or 0)))
+    clear = np.all(found.table["probability"] > 1 - FALSE_ALARM_WITH_COUNT, axis=1)
     seeds[:, 0] = np.where(count_of(seeds) > 0, seeds[:, 0], found.location[:, 0])
     seeds[clear, : problem.count] = found.location[clear]
     return seeds

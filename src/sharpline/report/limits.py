@@ -16,3 +16,8 @@ def describe(limits: Limits) -> str:
         (f"Pair that {limits.method} resolves 9 times in 10", "none" if math.isnan(limits.separation) else pair),
     ]
     return render((f"At {limits.snr_db:g} dB per sample and component", ""), rows, "<")
+
+
+def columns(limits: Limits) -> dict[str, object]:
+    """One row."""
+    return {name: [value] for name, value in vars(limits).items() if isinstance(value, str | int | float)}

@@ -1,7 +1,7 @@
 """A point cloud as a table."""
 
 from sharpline.radar.points import PointCloud
-from sharpline.report.estimates import ENDFIRE_DEG
+from sharpline.report.notes import ENDFIRE_DEG
 from sharpline.report.text import counted, render, with_error
 
 
@@ -22,3 +22,7 @@ def describe(cloud: PointCloud) -> str:
     ]
     parts = [f"{counted(len(cloud), 'point')}; angles by {cloud.method}", *([render(header, rows)] if rows else [])]
     return "\n".join(parts + [f"Note: {note}." for note in cloud.notes])
+
+
+def columns(cloud: PointCloud) -> dict[str, object]:
+    return {name: getattr(cloud, name) for name in ("frame", *PointCloud.FIELDS, "x_m", "y_m")}

@@ -1,0 +1,55 @@
+"""What is assumed before the data are seen. `python -m benchmarks.priors` shows what each number trades."""
+
+from dataclasses import astuple, dataclass, fields
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sharpline.core.jit import record
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Odds are against there being no such component; prices are minus the logarithm of odds, in nats."""
+
+    #: The odds of a first line; of a further one anywhere; of one near each other line, at a gap of any scale.
+    first: float = 3.0
+    scattered: float = 0.5
+    attached: float = 1.0
+    #: Each line already there raises the odds of a further one by this share.
+    crowding: float = 0.1
+    #: Lines much closer than this, in bins, are one for all purposes, unless the caller counts them.
+    core_bins: float = 0.3
+    #: The share of lines whose level is unrelated to the others', and how far the rest stray, in nepers of power.
+    unrelated: float = 0.25
+    level_spread: float = 1.2
+    #: A decay or a chirp. At less, weak close pairs are read as one decaying line.
+    unsteady: float = 7.0
+    #: Each term of the trend after the offset.
+    trend: float = 3.0
+    #: Noise that falls away from frequency zero, which is common in real data and rarer in complex.
+    red_real: float = 1.5
+    red_complex: float = 8.0
+    #: Noise with a hump, or any other colour. At less, it takes clusters of weak lines for itself.
+    hump: float = 14.0
+    autoregression: float = 16.0
+    #: The same where it is mainly a low-pass filter in real data.
+    low_pass: float = 4.0
+    #: Each line in coloured noise, whose fitted spectrum is only an approximation.
+    coloured_line: float = 1.5
+    #: An alias outside the band, where the caller does not expect it.
+    outside: float = 4.0
+    #: More noise than the caller stated.
+    misfit: float = 4.0
+    #: Each line of a close pair may have this many times their joint energy, as they can cancel.
+    headroom: float = 2.3
+    #: The odds of such a pair, over those that `attached` gives.
+    pairing: float = 1.0
+
+    @cached_property
+    def as_array(self) -> NDArray:
+        return np.array([astuple(self)], PRIOR)
+
+
+PRIOR = record(*[(field.name, "f8") for field in fields(Prior)])

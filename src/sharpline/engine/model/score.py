@@ -1,0 +1,165 @@
+"""The one score: minus the log posterior of an explanation, with its free numbers integrated out by Laplace's rule.
+
+    score = n log(variance) + rss / variance + log det(covariance) + prices + toll
+
+Lower is better. `n` counts complex numbers. A line of level `rho` costs about `1.5 log(rho)`, for how precisely
+its amplitude and location are pinned down, less the log of the prior density of its location and its level.
+"""
+
+import math
+from typing import Any
+
+from sharpline.core.jit import inner
+from sharpline.engine.model.atoms import count_in_band, distance, in_band, offset
+from sharpline.engine.model.linear import COEFFICIENT, between, coefficient
+from sharpline.engine.model.noise import is_coloured, noise_price
+from sharpline.engine.state import DIMENSIONS, LOCATION, State
+
+#: A line with a lower level in one snapshot would leave no trace. Above it, this many nepers hold half of all lines.
+LOWEST_LEVEL, LEVEL_RANGE = 5.0, 5.0
+#: The toll for each component too many or too few, when the caller has given the count.
+MISCOUNT = 1e9
+
+
+@inner
+def freedom_used(s: State) -> float:
+    """How many complex numbers the fit has taken from the data."""
+    used = s.settings.snapshots * (s.fit.count + 0.5 * s.fit.trend)
+    for k in range(s.fit.count):
+        for d in range(DIMENSIONS):
+            used += 0.5 * (s.fit.parts[k].free >> d & 1)
+    return used
+
+
+@inner
+def misfit(s: State, rss: float, used: float) -> tuple[float, float]:
+    """Minus the log likelihood of a whitened residual, and the noise variance behind it."""
+    numbers, known = s.settings.numbers, s.work.known_variance
+    variance = max(rss / max(numbers - used, 0.25), s.work.least_variance, known)
+    cost = numbers * math.log(variance) + rss / variance
+    if known:  # the stated level holds, unless it leaves far too much
+        stated = numbers * math.log(known) + rss / known
+        if stated - used * math.log(known / variance) < cost + s.prior.misfit:
+            return stated, known
+        cost += s.prior.misfit
+    return cost, variance
+
+
+@inner
+def _pooled(level: float, snapshots: float) -> float:
+    """The price of so many amplitudes of one variance. Up to what noise gives, it is just what they gain."""
+    return snapshots * (1 + math.log(level / snapshots)) if level > snapshots else level
+
+
+@inner
+def _excess(settings: Any, level: float) -> float:
+    """A level above what noise alone gives, in units of the least that can be seen."""
+    return max(level - settings.snapshots + 1, 1.0) / (LOWEST_LEVEL * math.sqrt(settings.snapshots))
+
+
+@inner
+def _level_density(log_excess: float) -> float:
+    return 1 / (LEVEL_RANGE * (1 + max(log_excess, 0.0) / LEVEL_RANGE) ** 2)
+
+
+@inner
+def precision_price(settings: Any, level: float) -> float:
+    """What a lone line costs, but for the odds of one per bin."""
+    snapshots = settings.snapshots
+    level = max(level, snapshots + 3 * math.sqrt(snapshots))
+    amplitudes = snapshots * math.log(level) - math.lgamma(snapshots)
+    location = settings.spread * math.sqrt(4 * math.pi * (level - snapshots + 1))
+    density = _level_density(math.log(_excess(settings, level)))
+    return amplitudes + math.log(location * (1 - snapshots / level) / density)
+
+
+@inner
+def closeness(s: State, gap: float) -> float:
+    """How much likelier a line is at `gap` bins from another than anywhere."""
+    prior, bins = s.prior, s.settings.search_bins
+    attraction = prior.attached / prior.scattered * bins / (2 * math.log(2 + bins / 2))
+    core = (gap / prior.core_bins) ** 4
+    return (1 + attraction / (1 + gap)) * (core / (1 + core) + 1e-6 if s.settings.count < 0 else 1.0)
+
+
+@inner
+def _own_price(s: State, k: int) -> float:
+    """Set a component's level, and return what it would cost alone, but for the odds of one per bin."""
+    settings, part, slot = s.settings, s.fit.parts[k], s.settings.trend_slots + k
+    strong = s.work.strong_rows
+    part.level = rest = apart = 0.0
+    for row in range(settings.rows):
+        c = coefficient(s, row, slot)
+        level = between(c, s.work.gram[slot, slot], c) / s.fit.variance
+        part.level += level
+        if row < strong:
+            apart += 1 + math.log1p(level)
+        else:
+            rest += level
+    price = precision_price(settings, part.level)
+    if strong:  # coherent sources fill few rows, and pay for those only
+        price += apart + _pooled(rest, settings.snapshots - strong) - _pooled(part.level, settings.snapshots)
+    for d in range(1, DIMENSIONS):
+        if part.free >> d & 1:
+            expected = settings.fixed_shape >> d & 1
+            price += 0.5 * math.log(LOWEST_LEVEL + part.level) + (0.0 if expected else s.prior.unsteady)
+    price += s.prior.coloured_line if is_coloured(s.fit.noise[0]) else 0.0
+    return price + (s.prior.outside if settings.aliased and not in_band(settings, part) else 0.0)
+
+
+@inner
+def _line_prices(s: State) -> float:
+    settings, prior, fit, count = s.settings, s.prior, s.fit, s.fit.count
+    total = log_levels = 0.0
+    for k in range(count):
+        fit.parts[k].price = _own_price(s, k)
+        odds = prior.scattered * (1 + prior.crowding * k) if k else prior.first
+        total += fit.parts[k].price + math.log(settings.search_bins / odds)
+        fit.parts[k].price += math.log(settings.search_bins / (prior.scattered if count > 1 else prior.first))
+        fit.parts[k].log_excess = math.log(_excess(settings, fit.parts[k].level))
+        log_levels += fit.parts[k].log_excess
+    for k in range(count if count > 1 else 0):
+        part, ahead, closest = fit.parts[k], math.inf, math.inf
+        for other in range(count):
+            if other != k:
+                gap = distance(settings, part, fit.parts[other])
+                apart = offset(settings, fit.parts[other].theta[LOCATION], part.theta[LOCATION])
+                closest = min(closest, gap)
+                if apart > 0 or (apart == 0 and other > k):
+                    ahead = min(ahead, gap)
+        # Each gap between neighbours counts once, and each level against the mean of the others'.
+        stray = abs(part.log_excess - (log_levels - part.log_excess) / (count - 1)) / prior.level_spread
+        related = math.exp(-stray) / (2 * prior.level_spread * _level_density(part.log_excess))
+        likeness = math.log(prior.unrelated + (1 - prior.unrelated) * related)
+        total -= likeness * (count - 1) / count + (math.log(closeness(s, ahead)) if ahead < math.inf else 0.0)
+        part.price -= likeness + math.log(closeness(s, closest))
+    return total
+
+
+@inner
+def _trend_price(s: State) -> float:
+    """Each term is taken to be as large as it is, and the offset as large as the signal."""
+    settings, price = s.settings, 0.0
+    for term in range(s.fit.trend):
+        square = s.work.energy / settings.samples
+        if term:
+            square = 0.0
+            for row in range(settings.rows):
+                square += s.amplitudes[COEFFICIENT, row, term] ** 2
+        level = 2 * square * s.work.gram[term // 2, term // 2, 3 * (term & 1)] / s.fit.variance
+        price += 0.5 * settings.snapshots * (1 + math.log1p(level / settings.snapshots))
+        price += s.prior.trend if term else 0.0
+    return price
+
+
+@inner
+def score(s: State) -> None:
+    """Of the evaluated fit."""
+    settings, work, fit = s.settings, s.work, s.fit
+    cost, fit.variance = misfit(s, fit.rss, freedom_used(s))
+    fit.prices = _line_prices(s) + _trend_price(s) + noise_price(s)
+    fit.belief = cost + work.log_det + fit.prices
+    fit.toll = work.first_toll + (fit.count - 1) * work.line_toll if fit.count else 0.0
+    fit.score = fit.belief + fit.toll
+    if settings.count >= 0:
+        fit.score += MISCOUNT * abs(count_in_band(settings, fit) - settings.count)

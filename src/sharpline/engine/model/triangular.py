@@ -1,0 +1,41 @@
+"""Cholesky's `L L^T` of a real matrix, kept in its lower triangle with reciprocals on the diagonal."""
+
+import math
+
+from numpy.typing import NDArray
+
+from sharpline.core.jit import inner
+from sharpline.engine.model.vectors import dot
+
+#: A pivot never falls under this share of its diagonal, so that any matrix can be factored.
+LEAST_PIVOT = 1e-14
+
+
+@inner
+def forward(factor: NDArray, vector: NDArray, size: int) -> float:
+    """Solve `L x = vector` in place; return `|x|^2`."""
+    total = 0.0
+    for i in range(size):
+        value = (vector[i] - dot(factor[i], vector, i)) * factor[i, i]
+        vector[i] = value
+        total += value * value
+    return total
+
+
+@inner
+def backward(factor: NDArray, vector: NDArray, size: int) -> None:
+    """Solve `L^T x = vector` in place."""
+    for i in range(size - 1, -1, -1):
+        value = vector[i] * factor[i, i]
+        vector[i] = value
+        for k in range(i):
+            vector[k] -= value * factor[i, k]
+
+
+@inner
+def factorise(factor: NDArray, size: int) -> None:
+    """In place. A diagonal of infinity takes its unknown out of the problem."""
+    for i in range(size):
+        diagonal = factor[i, i]
+        rest = diagonal - forward(factor, factor[i], i)
+        factor[i, i] = 1 / math.sqrt(max(rest, LEAST_PIVOT * diagonal) + 1e-300)

@@ -1,0 +1,1 @@
+"""How sure the best explanation is: errors, probabilities and broad components."""

@@ -1,0 +1,167 @@
+"""The posterior of one or two close lines, summed on a grid with the other components held in place.
+
+Near the resolution limit the likelihood's maximum merges a pair or flings it apart, while the posterior mean
+of the sorted pair still separates it. The same sum says whether one line is more probably two.
+"""
+
+import math
+
+from sharpline.core.jit import inner
+from sharpline.engine.model.atoms import fill_atom, in_band, nearest, offset
+from sharpline.engine.model.linear import column_products, evaluate, slots_in_use
+from sharpline.engine.model.noise import whiten
+from sharpline.engine.model.score import closeness, freedom_used, misfit
+from sharpline.engine.model.triangular import forward
+from sharpline.engine.model.vectors import dot, product
+from sharpline.engine.search.edits import append, remove, restore, save
+from sharpline.engine.state import BASE, LOCATION, PAIR_POINTS, STEADY, State
+
+#: With smaller standard errors, in bins, the likelihood's maximum is as good as the mean.
+SHARP_BINS = 0.05
+#: The grid reaches at most so many bins to each side, and has a point for so many errors of the pair's centre.
+REACH_BINS, ERRORS_PER_POINT = 1.3, 3.0
+#: One line is summed as a pair if its envelope differs from a steady one's by so many nats.
+SPLIT_HOPE = 1.5
+
+
+@inner
+def _load_point(s: State, i: int, location: float, ridge: float) -> float:
+    """A line at `location`, off the other components: its own Cholesky factor and the residual in its terms."""
+    settings, work, wave, size = s.settings, s.work, s.waves[s.settings.grid_at + i], 2 * slots_in_use(s)
+    fill_atom(s, wave, location, 0.0, 0.0)
+    whiten(s, wave)
+    u, v = work.point_shadow[i, 0], work.point_shadow[i, 1]
+    for slot in range(slots_in_use(s)):
+        u[2 * slot], v[2 * slot], u[2 * slot + 1], v[2 * slot + 1] = column_products(s.waves[slot], wave, settings.is_real)
+    uu, uv, _, vv = column_products(wave, wave, settings.is_real)
+    uu, vv = uu + ridge - forward(work.factor, u, size), vv + ridge - forward(work.factor, v, size)
+    first = 1 / math.sqrt(max(uu, ridge))
+    cross = (uv - dot(u, v, size)) * first
+    second = 1 / math.sqrt(max(vv - cross * cross, ridge))
+    work.point_factor[i, 0], work.point_factor[i, 1], work.point_factor[i, 2] = first, cross, second
+    beam = product(wave, s.waves[settings.residual_at])
+    work.point_beam[i, 0] = beam.real * first
+    work.point_beam[i, 1] = (beam.imag - cross * beam.real * first) * second
+    return work.point_beam[i, 0] ** 2 + work.point_beam[i, 1] ** 2
+
+
+@inner
+def _second_line(s: State, i: int, j: int) -> tuple[float, float]:
+    """The energy that a line at point `j` adds to one at `i`, and the share of its determinant that is left to it."""
+    work, size, at = s.work, 2 * slots_in_use(s), s.settings.grid_at
+    a, b, c, d = column_products(s.waves[at + i], s.waves[at + j], s.settings.is_real)
+    left, right = work.point_shadow[i], work.point_shadow[j]
+    for n in range(size):
+        a, b = a - left[0, n] * right[0, n], b - left[0, n] * right[1, n]
+        c, d = c - left[1, n] * right[0, n], d - left[1, n] * right[1, n]
+    own, other = work.point_factor[i], work.point_factor[j]
+    a, b = a * own[0], b * own[0]
+    c, d = (c - own[1] * a) * own[2], (d - own[1] * b) * own[2]
+    a, c = a * other[0], c * other[0]
+    b, d = (b - other[1] * a) * other[2], (d - other[1] * c) * other[2]
+    uu, uv, vv = 1 - a * a - c * c, -a * b - c * d, 1 - b * b - d * d
+    x = work.point_beam[j, 0] - a * work.point_beam[i, 0] - c * work.point_beam[i, 1]
+    y = work.point_beam[j, 1] - b * work.point_beam[i, 0] - d * work.point_beam[i, 1]
+    determinant = max(uu * vv - uv * uv, 1e-24)
+    return (vv * x * x - 2 * uv * x * y + uu * y * y) / determinant, determinant
+
+
+@inner
+def _sum(s: State, low: float, step: float, ridge: float, reference: float) -> tuple[float, float, float, float, float]:
+    """The odds of two lines against one, and the mean and the variance of each of the two, in grid points."""
+    work, rss, used = s.work, s.fit.rss, freedom_used(s)
+    variance = misfit(s, reference, used)[1]
+    freedom = 0.0 if work.known_variance == variance else s.settings.numbers - used
+    negligible = reference * math.exp(14 / freedom) if freedom else reference + 14 * variance
+    one = two = low_sum = high_sum = low_squares = high_squares = 1e-300
+    for i in range(PAIR_POINTS):
+        work.point_energy[i] = _load_point(s, i, low + i * step, ridge)
+        work.point_volume[i] = ridge * work.point_factor[i, 0] * work.point_factor[i, 2]
+        one += work.point_volume[i] * _likelihood(rss - work.point_energy[i], reference, freedom, variance)
+    for gap in range(1, PAIR_POINTS):
+        prior = closeness(s, gap * step)
+        for i in range(PAIR_POINTS - gap):
+            added, determinant = _second_line(s, i, i + gap)
+            left = rss - work.point_energy[i] - added
+            if left < negligible:
+                weight = prior * work.point_volume[i] * work.point_volume[i + gap] / math.sqrt(determinant)
+                weight *= _likelihood(left, reference, freedom, variance)
+                two, low_sum, high_sum = two + weight, low_sum + weight * i, high_sum + weight * (i + gap)
+                low_squares, high_squares = low_squares + weight * i * i, high_squares + weight * (i + gap) ** 2
+    odds = two / one * step * s.prior.pairing * s.prior.scattered / s.settings.search_bins
+    lower, upper = low_sum / two, high_sum / two
+    return odds, lower, max(low_squares / two - lower**2, 0.0), upper, max(high_squares / two - upper**2, 0.0)
+
+
+@inner
+def _likelihood(left: float, reference: float, freedom: float, variance: float) -> float:
+    """Of leaving `left`, over that of leaving `reference`. No `freedom` means that the variance is known."""
+    nats = freedom * math.log(reference / max(left, 1e-300)) if freedom else (reference - left) / variance
+    return math.exp(min(nats, 200.0))
+
+
+@inner
+def _resolve(s: State, k: int, partner: int) -> None:
+    """Replace line `k`, with its `partner` if that is not negative, by the means of a pair, if the sum supports one."""
+    settings, fit, work = s.settings, s.fit, s.work
+    save(s, BASE)
+    part, other = work.saved[BASE].parts[k], work.saved[BASE].parts[partner if partner >= 0 else k]
+    gap, reference = offset(settings, other.theta[LOCATION], part.theta[LOCATION]), fit.rss
+    block = work.gram[settings.trend_slots + k, settings.trend_slots + k]
+    column_energy = 0.5 * (block[0] + block[3])
+    remove(fit, max(k, partner))
+    if partner >= 0:
+        remove(fit, min(k, partner))
+    evaluate(s)
+    level = max((fit.rss - reference) / fit.variance, 2.0)
+    error = 1 / (2 * math.pi * settings.spread * math.sqrt(2 * level))
+    reach = min(REACH_BINS, 0.5 * PAIR_POINTS * ERRORS_PER_POINT * error)
+    low, high = (settings.band_low, settings.band_high) if part.confined else (-math.inf, math.inf)
+    if not (part.confined or settings.period):
+        low, high = settings.domain_low, settings.domain_high
+    centre = part.theta[LOCATION] + gap / 2
+    if high - low > 2 * reach:
+        low, high = max(low, centre - reach), min(high, centre + reach)
+        fits = abs(gap) < reach and (partner >= 0 or reach > 0.35)
+    else:
+        fits = True
+    if fits:
+        step = (high - low) / PAIR_POINTS
+        ridge = column_energy / (s.prior.headroom * level)
+        odds, lower, lower_variance, upper, upper_variance = _sum(s, low + step / 2, step, ridge, reference)
+    restore(s, BASE)
+    if fits and (partner >= 0 or odds > math.exp(work.line_toll)):
+        if partner < 0:
+            partner, gap = fit.count, 1.0
+            append(s, 0.0, 0.0, 0.0, False)
+            fit.parts[partner].probability = part.probability * odds / (1 + odds)
+            fit.parts[k].probability = fit.parts[partner].probability
+        first, second = (fit.parts[k], fit.parts[partner]) if gap > 0 else (fit.parts[partner], fit.parts[k])
+        first.theta[LOCATION], first.blur = low + (lower + 0.5) * step, step * math.sqrt(lower_variance + 1 / 12)
+        second.theta[LOCATION], second.blur = low + (upper + 0.5) * step, step * math.sqrt(upper_variance + 1 / 12)
+    evaluate(s)
+
+
+@inner
+def resolve_pairs(s: State) -> bool:
+    """Sum each doubtful pair of the weighed fit, and each line that may be one; say whether anything was summed."""
+    settings, fit, summed = s.settings, s.fit, False
+    for k in range(fit.count if settings.rows == 1 else 0):
+        part = fit.parts[k]
+        if part.free != STEADY or part.blur or not in_band(settings, part):
+            continue
+        partner, apart = nearest(settings, fit, part.theta[LOCATION], k)
+        narrow_band = part.confined and settings.band_high - settings.band_low <= 2 * REACH_BINS
+        if partner >= 0 and (apart < REACH_BINS or narrow_band):
+            other = fit.parts[partner]
+            mutual = nearest(settings, fit, other.theta[LOCATION], partner)[0] == k and in_band(settings, other)
+            blurred = max(part.error[LOCATION], other.error[LOCATION]) > SHARP_BINS
+            if not (mutual and blurred and other.free == STEADY and not other.blur and partner > k):
+                continue
+        elif settings.count >= 0 or fit.count == settings.capacity or part.hope[LOCATION] < SPLIT_HOPE:
+            continue
+        else:
+            partner = -1
+        _resolve(s, k, partner)
+        summed = True
+    return summed

@@ -1,0 +1,1 @@
+"""Finding the explanation with the best score."""

@@ -1,0 +1,252 @@
+"""The moves that simplify or rearrange an explanation. Each is offered only where a cheap estimate gives it a chance.
+
+Those estimates save time and decide nothing: a move is kept only if it lowers the score.
+"""
+
+import math
+
+from sharpline.core.jit import inner
+from sharpline.engine.model.atoms import breadth, count_in_band, in_band, nearest, offset
+from sharpline.engine.model.noise import is_coloured
+from sharpline.engine.model.sections import section_value
+from sharpline.engine.search import moves
+from sharpline.engine.search.additions import offer_trend, scan_residual
+from sharpline.engine.search.edits import recall
+from sharpline.engine.search.moves import HUMP, PRESENT_NOISE, RED, offer, offer_at
+from sharpline.engine.search.review import beat_depth, choose_cluster, in_nats, put_back
+from sharpline.engine.search.rivals import RIVAL_REACH
+from sharpline.engine.search.scan import scan
+from sharpline.engine.search.seeds import ANYWHERE, INSIDE, best_chirp, best_decay, find_peaks
+from sharpline.engine.state import (
+    CENTRE,
+    CHIRP,
+    DECAY,
+    DIMENSIONS,
+    LOCATION,
+    LOG_WIDTH,
+    RIVALS,
+    SECTIONS,
+    STEADY,
+    State,
+)
+
+#: A component is tangled with its neighbours if they could stand in for all but this share of it.
+TANGLED = 0.25
+#: Lines chained by smaller gaps, in bins, may be one hump of noise; by the second, one decay or chirp.
+HUMP_GAP, SHAPE_GAP = 4.0, 1.7
+#: One decay or chirp has a smooth envelope, so a cluster that beats more deeply than this is neither.
+DEEPEST_BEATS = 0.12
+#: Lines within so many bins of frequency zero may be red noise or trend.
+SLOW_BINS = 4.0
+
+
+@inner
+def is_tangled(s: State, k: int) -> bool:
+    return s.fit.parts[k].gain < TANGLED * s.fit.parts[k].level
+
+
+@inner
+def _cost(s: State, k: int) -> float:
+    """What the score would save without a component."""
+    return max(s.fit.parts[k].price, 0.0) + max(s.work.line_toll, s.work.first_toll)
+
+
+@inner
+def _is_doubtful(s: State, k: int) -> bool:
+    """Its gain is an upper bound, and a close one unless a neighbour or the noise can move in."""
+    part = s.fit.parts[k]
+    share = 0.6 if nearest(s.settings, s.fit, part.theta[LOCATION], k)[1] > 2.5 else 0.2
+    share *= (0.1 if part.gain < 2 * TANGLED * part.level else 1.0) * (0.3 if is_coloured(s.fit.noise[0]) else 1.0)
+    return share * in_nats(s, part.gain * s.fit.variance) < _cost(s, k)
+
+
+@inner
+def _may_drop(s: State, k: int) -> bool:
+    count = s.settings.count
+    return count < 0 or not in_band(s.settings, s.fit.parts[k]) or count_in_band(s.settings, s.fit) > count
+
+
+@inner
+def _offer_sweep(s: State) -> None:
+    """All lone components that do not pay, at once."""
+    number = 0
+    for k in range(s.fit.count):
+        part = s.fit.parts[k]
+        s.work.chosen[k] = part.gain < part.price and not is_tangled(s, k) and _may_drop(s, k)
+        number += s.work.chosen[k]
+    if number > 1:
+        offer(s, moves.SWEEP, 0, 0, -math.inf)
+
+
+@inner
+def _offer_colour(s: State, move: int) -> None:
+    settings, work, prior, noise = s.settings, s.work, s.prior, s.fit.noise[0]
+    if work.scanned_belief != s.fit.belief:
+        recall(s)
+        scan_residual(s)
+    red_price = prior.red_real if settings.is_real else prior.red_complex
+    if noise.sections < SECTIONS and work.red_hope > max(1 + 0.5 * red_price, 0.2 * work.colour_hope):
+        offer_at(s, move, 0, RED, -math.inf, (settings.origin, work.red_width, work.red_height))
+    if move == moves.ADD_RED:
+        return
+    if noise.sections < SECTIONS and work.hump_hope > max(0.7 * prior.hump, 1.1 * work.red_hope):
+        offer_at(s, move, 0, HUMP, -math.inf, (work.hump_centre, 0.5 * work.hump_width, 2 * work.hump_height))
+    if settings.highest_order and not noise.regressive and work.colour_hope > 0.5 * prior.autoregression:
+        offer(s, move, 0, moves.REGRESSION, -math.inf)
+    if settings.highest_order and noise.sections > 1 - noise.regressive:
+        offer(s, move, 0, moves.REGRESSION_ALONE, -math.inf)
+
+
+@inner
+def _offer_condensing(s: State) -> None:
+    """A hump may be a line, steady or decaying, or have one at its centre."""
+    settings, noise = s.settings, s.fit.noise[0]
+    if s.fit.count == settings.capacity or settings.count >= 0:
+        return
+    for section in range(noise.sections):
+        centre, width = section_value(noise, section, CENTRE), math.exp(section_value(noise, section, LOG_WIDTH))
+        if width < HUMP_GAP and not (settings.is_real and noise.is_red[section]):
+            offer_at(s, moves.CONDENSE, section, PRESENT_NOISE, -math.inf, (centre, 0.0, 0.0))
+            offer_at(s, moves.CONDENSE, section, HUMP, -math.inf, (centre, 0.0, 0.0))
+
+
+@inner
+def _offer_fusing(s: State, k: int) -> None:
+    """A dense run of lines may be one decay or chirp."""
+    if s.settings.count >= 0 or choose_cluster(s, k, SHAPE_GAP) < 3 or not _leads(s, k):
+        return
+    recall(s)
+    if beat_depth(s) > DEEPEST_BEATS:
+        return
+    put_back(s, 1.0)
+    decaying, chirping = best_decay(s, ANYWHERE), best_chirp(s, ANYWHERE, 0.0)
+    put_back(s, -1.0)
+    is_decay = decaying[0] > chirping[0]
+    gain, location, shape = decaying if is_decay else chirping
+    if gain > s.fit.parts[k].gain:
+        offer_at(s, moves.FUSE, k, 0, -math.inf, (location, shape * is_decay, shape * (not is_decay)))
+
+
+@inner
+def _leads(s: State, k: int) -> bool:
+    """Whether `k` is the strongest of the chosen components, and so stands for them."""
+    leads = True
+    for other in range(s.fit.count):
+        leads &= not s.work.chosen[other] or s.fit.parts[other].level <= s.fit.parts[k].level
+    return leads
+
+
+@inner
+def _offer_relocation(s: State, k: int) -> None:
+    """The other places where the scan would put a component, were it not there: its aliases and fringes."""
+    settings, work, part, tangled = s.settings, s.work, s.fit.parts[k], is_tangled(s, k)
+    if not (settings.aliased or tangled or part.gain - settings.snapshots < 2 * part.price):
+        return
+    recall(s)
+    for other in range(s.fit.count):
+        work.chosen[other] = other == k and not tangled
+    put_back(s, 1.0)
+    scan(s, settings.residual_at, part.theta[DECAY], part.theta[CHIRP])
+    put_back(s, -1.0)
+    find_peaks(s, INSIDE if part.confined else ANYWHERE, RIVALS if settings.aliased else 2, 0.5)
+    for n in range(work.peaks):
+        elsewhere = abs(offset(settings, work.peak[n], part.theta[LOCATION])) > 0.3 * breadth(part)
+        if elsewhere and work.peak_gain[n] > 0.02 * part.gain:
+            offer_at(s, moves.RELOCATE, k, 0, -RIVAL_REACH, (work.peak[n], 0.0, 0.0))
+
+
+@inner
+def _offer_dissolving(s: State, k: int, move: int) -> None:
+    """A cluster may be noise; or all of it but the strongest line, which is then a tone with a skirt."""
+    settings, prior, fit, chosen = s.settings, s.prior, s.fit, s.work.chosen
+    members = choose_cluster(s, k, HUMP_GAP)
+    if not _leads(s, k) or (move == moves.SKIRT and members < 2):
+        return
+    chosen[k] = move == moves.DISSOLVE
+    level, first, second, saving, slowest = 1e-300, 0.0, 0.0, 0.0, math.inf
+    for other in range(fit.count):
+        part = fit.parts[other]
+        if chosen[other]:
+            if not _may_drop(s, other):
+                return
+            apart = offset(settings, part.theta[LOCATION], fit.parts[k].theta[LOCATION])
+            own = min(part.level, part.gain / TANGLED) / settings.snapshots
+            level, first, saving = level + own, first + own * apart, saving + _cost(s, other)
+            second += own * (apart**2 + 0.25 * (breadth(part) - 1) ** 2)
+            slowest = min(slowest, abs(offset(settings, part.theta[LOCATION], settings.origin)))
+    centre = fit.parts[k].theta[LOCATION] + first / level
+    spread = math.sqrt(max(second / level - (first / level) ** 2, 0.0))
+    if is_coloured(fit.noise[0]) and members > 1 and level < 30 * saving:
+        offer(s, move, k, PRESENT_NOISE, -math.inf)
+    for variant in range(RED, HUMP + 1 if fit.noise[0].sections < SECTIONS else RED):
+        is_red = variant == RED
+        width = max(math.hypot(spread, offset(settings, centre, settings.origin) if is_red else 0.0), 0.7)
+        height = 2 * level / (math.pi * width)
+        # The log determinant of a Lorentzian, less what it saves where the data have no such tails.
+        cost = (0.15 if is_red and settings.is_real else 0.4) * math.pi * width * (math.sqrt(1 + height) - 1) * settings.snapshots
+        cost += (prior.red_real if settings.is_real else prior.red_complex) if is_red else prior.hump + 3
+        if cost < saving + RIVAL_REACH * is_red and (slowest < SLOW_BINS or not is_red):
+            offer_at(s, move, k, variant, -math.inf, (centre, width, height))
+
+
+@inner
+def _offer_reshaping(s: State, k: int, move: int) -> None:
+    settings, part = s.settings, s.fit.parts[k]
+    price = s.prior.unsteady + 0.5 * math.log(1 + part.level)
+    neighbour, apart = nearest(settings, s.fit, part.theta[LOCATION], k) if move == moves.MERGE else (0, math.inf)
+    for d in range(1, DIMENSIONS):
+        is_free = part.free >> d & 1
+        if move == moves.FIX:
+            # Freed alone, a decay gains `level decay^2 / 12`, and a chirp `level chirp^2 / 18`.
+            small = part.gain * min(part.theta[d] ** 2, 4.0) / 100 < price or is_coloured(s.fit.noise[0])
+            if is_free and not settings.fixed_shape >> d & 1 and small:
+                offer(s, move, k, d, -price)
+        elif move == moves.FREE:
+            if not is_free and 3 * part.hope[d] > price:
+                offer(s, move, k, d, price)
+        elif apart < 2 and _may_drop(s, k):
+            other = s.fit.parts[neighbour]
+            weak = 0.2 * in_nats(s, part.gain * s.fit.variance) < _cost(s, k)
+            suspect = weak or other.free != STEADY or part.gain < 0.4 * TANGLED * part.level
+            if suspect and part.level <= other.level and not other.free >> d & 1:
+                offer(s, move, k, d, -_cost(s, k))
+
+
+@inner
+def offer_change(s: State, move: int, k: int) -> None:
+    """Queue the variants of one move, on component `k` if it acts on one. The fit has been reviewed."""
+    settings, fit, part = s.settings, s.fit, s.fit.parts[k]
+    s.work.offer_count = 0
+    if move == moves.SWEEP:
+        _offer_sweep(s)
+    elif move in (moves.ADD_NOISE, moves.ADD_RED):
+        _offer_colour(s, move)
+    elif move == moves.CONDENSE:
+        _offer_condensing(s)
+    elif move == moves.TREND:
+        if settings.trend_slots:
+            recall(s)
+            offer_trend(s)
+        for terms in range(1, fit.trend):
+            offer(s, move, 0, terms, -(fit.trend - terms) * (s.prior.trend + RIVAL_REACH))
+    elif move == moves.REMOVE:
+        if _may_drop(s, k) and _is_doubtful(s, k):
+            offer(s, move, k, 0, -_cost(s, k) - RIVAL_REACH)
+    elif move == moves.TO_TREND:
+        if settings.trend_slots and part.theta[LOCATION] < 1.5 and _may_drop(s, k):
+            offer(s, move, k, 0, -math.inf)
+    elif move in (moves.MERGE, moves.FIX, moves.FREE):
+        _offer_reshaping(s, k, move)
+    elif move == moves.SPLIT:
+        theta = part.theta[LOCATION], part.theta[DECAY], part.theta[CHIRP]
+        if fit.count < settings.capacity and settings.count < 0:
+            if part.hope[LOCATION] > 0.35 * part.price:
+                offer_at(s, move, k, 1, 0.0, theta)
+            if part.free != settings.fixed_shape and breadth(part) < 3:
+                offer_at(s, move, k, 0, -math.inf, theta)
+    elif move == moves.FUSE:
+        _offer_fusing(s, k)
+    elif move == moves.RELOCATE:
+        _offer_relocation(s, k)
+    else:
+        _offer_dissolving(s, k, move)

@@ -1,0 +1,35 @@
+"""The explanations that came closest to the best, kept so that a probability can allow for them."""
+
+from sharpline.core.jit import inner
+from sharpline.engine.model.atoms import offset
+from sharpline.engine.state import LOCATION, RIVALS, State
+
+#: An explanation this many nats behind the best has no say.
+RIVAL_REACH = 7.0
+#: Two with as many components, whose locations add up to within this many bins, are taken to be the same.
+SAME_BINS = 0.2
+
+
+@inner
+def note_rival(s: State) -> None:
+    """Remember the scored fit, in place of the worst so far."""
+    work, fit = s.work, s.fit
+    if fit.belief > work.best_belief + RIVAL_REACH:
+        return
+    if fit.score - fit.toll - fit.belief < 1:  # of the count asked for
+        work.best_belief = min(work.best_belief, fit.belief + max(fit.toll, 0.0))
+    signature = 0.0
+    for k in range(fit.count):
+        signature += offset(s.settings, fit.parts[k].theta[LOCATION], 0.0)
+    place, worst = work.rival_count, 0
+    for n in range(work.rival_count):
+        worst = n if work.rivals[n].belief > work.rivals[worst].belief else worst
+        if work.rivals[n].count == fit.count and abs(work.rivals[n].signature - signature) < SAME_BINS:
+            place = n
+    place = worst if place == RIVALS else place
+    rival = work.rivals[place]
+    if place == work.rival_count or fit.belief < rival.belief:
+        work.rival_count = max(work.rival_count, place + 1)
+        rival.count, rival.belief, rival.signature = fit.count, fit.belief, signature
+        for k in range(fit.count):
+            rival.location[k] = fit.parts[k].theta[LOCATION]

@@ -1,0 +1,1 @@
+"""Long records, cut by frequency into problems for the same search."""

@@ -1,0 +1,83 @@
+"""The kernels as Python sees them: whole signals in, `Components` out."""
+
+import threading
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sharpline.core.problem import COMPONENT, Components, Problem
+from sharpline.engine import solver, state
+from sharpline.engine.model.prior import Prior
+from sharpline.engine.plan import Plan, cached_plan
+from sharpline.engine.posterior.candidates import CANDIDATES
+from sharpline.engine.search.paths import EVERYWHERE
+from sharpline.engine.solver import Leftovers, Memory
+
+DEFAULT_PRIOR = Prior()
+
+
+class _PerThread(threading.local):
+    """The records are large, and fetching fresh pages for them would double the time of a small call."""
+
+    def __init__(self) -> None:
+        self.fit, self.work = np.zeros(1, state.FIT), np.zeros(1, state.WORK)
+
+
+_per_thread = _PerThread()
+
+
+def search(
+    data: NDArray,
+    plan: Plan,
+    levels: NDArray,
+    depth: int,
+    prior: Prior,
+    start: NDArray | None = None,
+    reach: int = EVERYWHERE,
+) -> tuple[Components, Leftovers]:
+    """Take `data` (batch, rows, samples) to `depth`, one of those in `solver`, from the components `start`.
+
+    `levels` (batch, 2) are each signal's known noise power and its least, or zeros.
+    """
+    batch, settings = len(data), plan.settings[0]
+    start = np.empty((batch, 0), COMPONENT) if start is None else start
+    width = settings["capacity"] + CANDIDATES * (depth == solver.CANDIDATES)
+    found = Components.empty(batch, width, data.shape[1], settings["is_real"])
+    left = Leftovers(np.empty(batch, state.NOISE), np.empty(batch), np.empty(data.shape, complex))
+    data = np.ascontiguousarray(data, dtype=complex)
+    solver.search_batch(data, levels, start, depth, reach, _allocate(plan, prior), found, left)
+    return found, left
+
+
+def fit_at(data: NDArray, problem: Problem, location: NDArray) -> Components:
+    """Least-squares amplitudes at `location` (batch, K), NaN where absent, with the errors of an ideal estimator."""
+    start = np.zeros(location.shape, COMPONENT)
+    start["location"] = location
+    found = Components.empty(*location.shape, data.shape[1], problem.sampling.real)
+    memory = _allocate(cached_plan(problem, location.shape[1]), DEFAULT_PRIOR)
+    solver.amplitudes_batch(np.ascontiguousarray(data, dtype=complex), noise_levels(problem, len(data)), start, memory, found)
+    return found
+
+
+def noise_levels(problem: Problem, batch: int) -> NDArray[np.float64]:
+    levels = np.zeros((batch, 2))
+    if problem.noise_power is not None:
+        levels[:, 0] = problem.noise_power
+    return levels
+
+
+def _allocate(plan: Plan, prior: Prior) -> Memory:
+    settings = plan.settings[0]
+    return Memory(
+        settings=plan.settings,
+        prior=prior.as_array,
+        fit=_per_thread.fit,
+        work=_per_thread.work,
+        table=plan.table,
+        waves=np.empty((plan.waves, 2, plan.table.shape[1])),
+        amplitudes=np.empty((2, settings["rows"], 2 * settings["slots"] + 2)),
+        cells=plan.cells,
+        twiddles=plan.twiddles,
+        fft=np.empty((2, 2, 2 * plan.twiddles.shape[2]), np.float32),
+        power=np.empty((2, settings["cells"] + 2)),
+    )
