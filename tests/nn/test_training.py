@@ -17,7 +17,6 @@ from safetensors import safe_open
 import sharpline as sl
 from sharpline import simulate
 from sharpline.core import bumps
-from sharpline.core.sampling import Sampling
 from sharpline.networks.card import METADATA_KEY, Card
 from sharpline.networks.model import open_model
 from sharpline.nn import checkpoint
@@ -66,8 +65,7 @@ def test_training_and_inference_draw_the_same_bumps():
     values = torch.rand(2, 32, 3, generator=torch.Generator().manual_seed(0)) * torch.tensor([1, 0.5, 0.2])
     weight, offset, blur = values.double().numpy().transpose(2, 0, 1)
     grid = (np.arange(32 * POINTS_PER_CELL) / POINTS_PER_CELL - 0.5) / 32
-    sampling = Sampling(np.arange(16.0), 1.0, (-0.5, 0.5), (-0.5, 0.5))
-    drawn = bumps.draw((np.arange(32) + offset) / 32, blur / 32, weight, sampling, grid)
+    drawn = bumps.draw((np.arange(32) + offset) / 32, blur / 32, weight, 1 / 16, grid, 1.0)
     np.testing.assert_allclose(draw_bumps(values), drawn, atol=1e-3)
 
 

@@ -23,6 +23,7 @@ class Clock:
     samples: int
     span: float  #: the position of the latest sample
     length: float  #: of the record, in positions
+    band: Interval  #: in locations
     given: NDArray[np.float64] | None = None  #: the samples' positions, in the caller's order; None if 0, 1, 2, ...
     earliest: float = 0.0
     epoch: Any = None  #: the date that is time 0, if the times were dates
@@ -61,7 +62,7 @@ def stamped_clock(instants: NDArray, real: bool, band: Interval | None, epoch: A
         raise InputError("irregular times have no Nyquist frequency: give band=(low, high) to say where to search")
     else:
         rate, given, sampling = 1.0, instants - earliest, _irregular_sampling(ascending - earliest, real, band)
-    return Clock(rate, real, samples, sampling.span, sampling.length, given, earliest, epoch), sampling
+    return Clock(rate, real, samples, sampling.span, sampling.length, sampling.band, given, earliest, epoch), sampling
 
 
 def weighted(sampling: Sampling, sigma: ArrayLike, order: NDArray[np.intp] | None) -> Sampling:
@@ -78,7 +79,7 @@ def weighted(sampling: Sampling, sigma: ArrayLike, order: NDArray[np.intp] | Non
 @lru_cache(maxsize=32)
 def _even_clock(samples: int, real: bool, rate: float, band: Interval | None) -> tuple[Clock, Sampling]:
     sampling = _lattice_sampling(np.arange(samples, dtype=float), real, band, rate)
-    return Clock(rate, real, samples, sampling.span, sampling.length), sampling
+    return Clock(rate, real, samples, sampling.span, sampling.length, sampling.band), sampling
 
 
 def _lattice_sampling(positions: NDArray, real: bool, band: Interval | None, rate: float) -> Sampling:

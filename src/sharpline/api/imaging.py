@@ -1,24 +1,25 @@
 """Range profiles of a matrix of pulses, super-resolved and by the FFT."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sharpline import limits
-from sharpline.api.frequencies import spectrum
-from sharpline.api.results import Result
+from sharpline.api.frequencies import estimate_frequencies, spectrum
+from sharpline.api.results import Result, Spectrum
 from sharpline.batch.progress import blocks
-from sharpline.core import checks
+from sharpline.core import bumps, checks
 from sharpline.core.steering import SPEED_OF_LIGHT
 from sharpline.errors import InputError
-from sharpline.methods.registry import MethodLike
+from sharpline.methods.registry import MethodLike, resolve
+from sharpline.methods.sticks import HEADROOM
 
 
 @dataclass(frozen=True, eq=False)
 class RangeProfiles(Result):
-    """`values` (the method's spectrum, of this `kind`) and `fft` (power) are (pulses, len(range))."""
+    """`values` (of this `kind`; see `sharp_spectrum`) and `fft` (power) are (pulses, len(range))."""
 
     range: NDArray[np.float64]
     unit: str  #: "m" or "bins"
@@ -51,7 +52,7 @@ def range_profiles(
     span = data.shape[1] * (1 if bandwidth is None else SPEED_OF_LIGHT / (2 * bandwidth))
     sharp, plain = [], []
     for block in blocks(data.shape[0], "pulses", largest=1024, show=progress):
-        sharp.append(spectrum(data[block], span, method=method, size=size, **options))
+        sharp.append(sharp_spectrum(data[block], span, method=method, size=size, **options))
         plain.append(spectrum(data[block], span, method="periodogram", size=size, band=options.get("band")))
     return RangeProfiles(
         range=sharp[0].frequency,
@@ -61,3 +62,23 @@ def range_profiles(
         kind=sharp[0].kind,
         method=sharp[0].method,
     )
+
+
+def sharp_spectrum(x: Any, fs: float | None, *, method: MethodLike, size: int, **options: Any) -> Spectrum:
+    """For a picture of signals (rows, samples): the method's `spectrum`, unless that only marks where lines are.
+
+    Then it is the periodogram of what the lines leave, plus a narrow bump for each with the area that it has in
+    the periodogram. So a row keeps its energy, however dense it is.
+    """
+    chosen = resolve(method, directions=False)
+    if chosen.kind != "lines":
+        return spectrum(x, fs, method=chosen, size=size, **options)
+    lines = estimate_frequencies(x, fs, method=chosen, **{"shape": "steady"} | options)
+    where, model = {name: options.get(name) for name in ("times", "band")}, lines.model()
+    left, fitted = (spectrum(part, fs, method="periodogram", size=size, **where) for part in (x - model, model))
+    power = np.where(lines.bandwidth == 0, lines.amplitude, 0) ** 2
+    power /= power.sum(axis=1, keepdims=True) + 1e-300
+    period = 0.0 if lines.clock.real or where["times"] is not None else lines.clock.rate
+    marks = bumps.draw(lines.frequency, lines.frequency_std, HEADROOM * power, lines.resolution, left.frequency, period)
+    marks *= fitted.values.sum(axis=1, keepdims=True) / (marks.sum(axis=1, keepdims=True) + 1e-300)
+    return replace(left, values=left.values + marks, method=chosen.name)

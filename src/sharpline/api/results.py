@@ -77,13 +77,11 @@ class Estimates(Tabled):
     @property
     def notes(self) -> Any:
         """The doubts that the table prints, as a tuple of sentences; for a batch, an array of such tuples."""
-        doubts = import_module("sharpline.report.notes").doubts
+        report = import_module("sharpline.report.notes")
         if not self.batch_shape:
-            return tuple(doubts(self).values())
-        notes = np.empty(self.batch_shape, object)
-        for index in np.ndindex(self.batch_shape):
-            notes[index] = self[index].notes
-        return notes
+            return tuple(report.doubts(self).values())
+        notes = (tuple(doubts.values()) for doubts in report.doubts_of_batch(self))
+        return np.fromiter(notes, object).reshape(self.batch_shape)
 
     def _by_rows(self) -> NDArray[np.complex128]:
         """The coefficients as (signals, width, snapshots)."""

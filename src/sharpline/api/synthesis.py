@@ -1,4 +1,4 @@
-"""Test captures in the user's units: given tones, or given sources on an array, in white noise."""
+"""Test captures in the user's units: given lines and humps, or given sources on an array, in white noise."""
 
 from typing import Any
 
@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from sharpline import limits
 from sharpline.api.arrays import LinearArray
 from sharpline.core import checks
+from sharpline.core.waves import add_lines
 from sharpline.errors import InputError
-from sharpline.simulate import Seed, observe, random_phases
+from sharpline.simulate import Seed, complex_noise, random_phases
 
 
 def simulate_tones(
@@ -18,6 +19,9 @@ def simulate_tones(
     fs: float | None = None,
     *,
     amplitude: ArrayLike = 1.0,
+    decay: ArrayLike = 0.0,
+    chirp: ArrayLike = 0.0,
+    bandwidth: ArrayLike = 0.0,
     snr_db: float = 20.0,
     real: bool = False,
     rows: int | None = None,
@@ -25,14 +29,26 @@ def simulate_tones(
 ) -> NDArray[Any]:
     """Complex exponentials, or cosines if `real`, of random phase: (samples,) or (rows, samples).
 
-    `frequency` is in Hz with `fs`, otherwise in cycles per sample. `snr_db` is that of amplitude 1.
+    `frequency` is in Hz with `fs`, otherwise in cycles per sample. `snr_db` is that of amplitude 1. The other
+    arguments are as the fields of `Lines`; a `bandwidth` above 0 makes a Lorentzian hump of that mean power.
     """
     rate = 1.0 if fs is None else checks.real_number("fs", fs)
     tones = checks.real_vector("frequency", np.atleast_1d(frequency))
     if rate <= 0 or np.abs(tones).max() > rate / 2:
         raise InputError(f"frequencies must lie within half the sample rate, {rate / 2:g}; is fs given?")
     limits.require("samples", checks.whole_number("samples", samples, 2), limits.SAMPLES)
-    signals = _noisy(np.arange(samples, dtype=float), tones / rate, amplitude, snr_db, rows, seed)
+    named = {"decay": decay, "chirp": chirp, "bandwidth": bandwidth}
+    decay, chirp, bandwidth = (_each(name, values, len(tones)) / rate for name, values in named.items())
+    if bandwidth.min() < 0 or decay.min() * samples < -100:
+        raise InputError("a bandwidth cannot be negative, nor a line grow by more than 100 nepers")
+    time, rng = np.arange(samples, dtype=float), np.random.default_rng(seed)
+    coefficients = _coefficients(amplitude, len(tones), rows, samples, rng)
+    signals = _noise((len(coefficients), samples), snr_db, rng)
+    for k, line in enumerate(zip(tones / rate, decay, chirp / rate, strict=True)):
+        wave = np.zeros((1, 1, samples), complex)
+        add_lines(wave, time, samples, tuple(np.reshape(line, (3, 1, 1))), np.ones((1, 1, 1)))
+        signals += coefficients[:, k, None] * wave[0] * _envelope(bandwidth[k], signals.shape, rng)
+    signals = signals[0] if rows is None else signals
     return signals.real.copy() if real else signals
 
 
@@ -49,20 +65,36 @@ def simulate_snapshots(
     angles = checks.real_vector("angle_deg", np.atleast_1d(angle_deg))
     if np.abs(angles).max() > 90:
         raise InputError("angles must lie within -90 and 90 degrees")
-    return _noisy(array.sign * array.positions_wavelengths, np.sin(np.radians(angles)), amplitude, snr_db, rows, seed)
-
-
-def _noisy(
-    positions: NDArray, location: NDArray, amplitude: ArrayLike, snr_db: float, rows: int | None, seed: Seed
-) -> NDArray[np.complex128]:
-    sizes = checks.real_vector("amplitude", np.atleast_1d(amplitude))
-    if sizes.size not in (1, location.size):
-        raise InputError(f"there are {sizes.size} amplitudes for {location.size} components")
-    shape = (1 if rows is None else checks.whole_number("rows", rows, 1), location.size)
-    limits.require("simulated values", shape[0] * shape[1] * positions.size, 4 * limits.SAMPLES)
     rng = np.random.default_rng(seed)
-    coefficients, snr_db = sizes * random_phases(shape, rng), checks.real_number("snr_db", snr_db)
-    samples = observe(
-        positions, np.broadcast_to(location, shape), coefficients, snr_db, signal_power=1, seed=rng
-    ).samples
-    return samples[0] if rows is None else samples
+    coefficients = _coefficients(amplitude, len(angles), rows, len(array), rng)
+    snapshots = coefficients @ array.steering(angles).T + _noise((len(coefficients), len(array)), snr_db, rng)
+    return snapshots[0] if rows is None else snapshots
+
+
+def _each(name: str, values: ArrayLike, count: int) -> NDArray[np.float64]:
+    """One value for all components, or one for each."""
+    values = checks.real_vector(name, np.atleast_1d(values))
+    if values.size not in (1, count):
+        raise InputError(f"there are {values.size} {name}s for {count} components")
+    return np.broadcast_to(values, count)
+
+
+def _coefficients(amplitude: ArrayLike, count: int, rows: int | None, samples: int, rng: np.random.Generator) -> NDArray:
+    shape = (1 if rows is None else checks.whole_number("rows", rows, 1), count)
+    limits.require("simulated values", shape[0] * count * samples, 4 * limits.SAMPLES)
+    return _each("amplitude", amplitude, count) * random_phases(shape, rng)
+
+
+def _noise(shape: tuple[int, ...], snr_db: float, rng: np.random.Generator) -> NDArray[np.complex128]:
+    return 10 ** (-checks.real_number("snr_db", snr_db) / 20) * complex_noise(shape, rng)
+
+
+def _envelope(bandwidth: float, shape: tuple[int, ...], rng: np.random.Generator) -> NDArray | float:
+    """A stationary process of unit power with this half-power width, in cycles per sample; 1 for a line."""
+    if not bandwidth:
+        return 1.0
+    from scipy.signal import lfilter  # slow to import
+
+    kept = np.exp(-np.pi * bandwidth)
+    start = kept * complex_noise((shape[0], 1), rng)
+    return lfilter([np.sqrt(1 - kept**2)], [1, -kept], complex_noise(shape, rng), zi=start)[0]

@@ -29,7 +29,7 @@ class Track(Tabled):
 
     @property
     def time_label(self) -> str:
-        return "time (s)" if self.lines.unit == "Hz" else "time (samples)"
+        return "time (samples)" if self.lines.unit == "cycles/sample" else "time (s)"
 
     @staticmethod
     def join(parts: "Sequence[Track]") -> "Track":

@@ -87,7 +87,7 @@ def shared_fields(found: Components, signals: Signals, problem: Problem, **own: 
         "coefficients": coefficients if has_snapshot_axis else coefficients[..., 0],
         "count": (found.location == found.location).sum(axis=1),
         "noise_power": summary["noise_power"].copy(),
-        "residual_fraction": np.minimum(summary["residual_power"] / power, 1.0),
+        "residual_fraction": summary["residual_power"] / power,
         "outside_fraction": summary["outside_power"] / power,
         "crowded": summary["crowded"].copy(),
         **own,

@@ -33,6 +33,7 @@ def add_estimation(parser: ArgumentParser, *, cluster: bool = True) -> Any:
     add("--false-alarm", type=float, default=0.01, metavar="P", help="the chance that noise gives one (default: 0.01)")
     add_device(group)
     if cluster:
+        add("--noise-power", type=float, metavar="P", help="per sample, where it is known from elsewhere")
         add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler, such as tcp://127.0.0.1:8786")
     return group
 
@@ -46,7 +47,8 @@ def spectrum_options(args: Namespace) -> dict[str, Any]:
 
 
 def estimate_options(args: Namespace) -> dict[str, Any]:
-    return spectrum_options(args) | {"max_count": args.max_count, "false_alarm": args.false_alarm}
+    known = {"noise_power": args.noise_power} if "noise_power" in args else {}
+    return spectrum_options(args) | {"max_count": args.max_count, "false_alarm": args.false_alarm} | known
 
 
 def signal_blocks(signals: Any, names: Sequence[Any] = ()) -> Iterator[tuple[Sequence[Any], Any]]:

@@ -18,12 +18,15 @@ from sharpline.io.atomic import atomic_path
 _PICTURES = (".png", ".pdf", ".svg", ".eps", ".jpg", ".jpeg", ".tif", ".tiff", ".webp")
 
 
-def add_output(parser: ArgumentParser, *, plot: bool = True) -> None:
-    add = parser.add_argument_group("output").add_argument
+def add_output(parser: ArgumentParser, *, plot: bool = True) -> Any:
+    """Add the choice of destinations, and return the group."""
+    group = parser.add_argument_group("output")
+    add = group.add_argument
     add("--format", choices=("table", "json", "csv"), help="default: from the suffix of --output, or table")
     add("--output", "-o", metavar="FILE", help="write the results here, not to standard output")
     if plot:
         add("--plot", metavar="FILE", help="draw them in a .png, .pdf or .svg file")
+    return group
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,11 @@ _MOST_ROWS = 1000
 def draw_signals(
     path: Path, args: Namespace, signals: Any, first_block: Any, spectrum: Callable[..., Any], ordinary: str
 ) -> None:
-    """A few signals as estimates over the `ordinary` spectrum; many as that spectrum beside the method's."""
+    """A few signals with their fits; many as the `ordinary` spectrum beside the method's."""
     title = Path(args.file).name
     if len(signals) <= MOST_PANELS and len(first_block) == len(signals):
-        result = first_block[0] if len(signals) == 1 else first_block
-        draw(result, path, over=spectrum(signals, method=ordinary), title=title)
+        result, data = (first_block[0], signals[0]) if len(signals) == 1 else (first_block, signals)
+        draw(result, path, data=data, title=title)
         return
     step = -(-len(signals) // _MOST_ROWS)
     shown = signals[::step]

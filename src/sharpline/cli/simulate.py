@@ -23,6 +23,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     freq.add_argument("--frequency", type=float, nargs="+", required=True, metavar="F", help="in Hz, with --fs")
     freq.add_argument("--fs", type=float, metavar="HZ", help="the sample rate")
     freq.add_argument("--samples", type=int, default=64, metavar="N", help="default: 64")
+    freq.add_argument("--decay", type=float, nargs="+", default=0.0, metavar="D", help="per second (default: 0)")
+    freq.add_argument("--chirp", type=float, nargs="+", default=0.0, metavar="C", help="Hz per second (default: 0)")
+    freq.add_argument(
+        "--bandwidth", type=float, nargs="+", default=0.0, metavar="B", help="above 0, a hump of noise so wide"
+    )
     freq.add_argument("--real", action="store_true", help="cosines, not complex exponentials")
     add_array(doa)
     doa.add_argument("--angle", type=float, nargs="+", required=True, metavar="DEG", help="from broadside")
@@ -48,9 +53,8 @@ def run(args: Namespace) -> None:
 
     common = {"snr_db": args.snr, "seed": args.seed}
     if args.kind == "freq":
-        samples = simulate_tones(
-            args.frequency, args.samples, args.fs, amplitude=args.amplitude, real=args.real, rows=args.rows, **common
-        )
+        own = {name: getattr(args, name) for name in ("amplitude", "decay", "chirp", "bandwidth", "real", "rows")}
+        samples = simulate_tones(args.frequency, args.samples, args.fs, **own, **common)
     elif args.kind == "doa":
         samples = simulate_snapshots(args.angle, array_from(args), amplitude=args.amplitude, rows=args.rows, **common)
     else:

@@ -6,22 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.jit import kernel
-from sharpline.core.sampling import BUMP_WIDTH_BINS, Sampling
+from sharpline.core.sampling import BUMP_WIDTH_BINS
 
 
 def draw(
-    location: NDArray, std: NDArray, weight: NDArray, sampling: Sampling, grid: NDArray, period: float | None = None
+    location: NDArray, std: NDArray, weight: NDArray, bin_width: float, grid: NDArray, period: float
 ) -> NDArray[np.float64]:
     """`sum_k weight_k (w / W_k) exp(-((u - location_k) / W_k)^2)`, `W_k^2 = w^2 + 2 std_k^2`, on the ascending `grid`.
 
     That is a bump of width `w` = 0.12 bins averaged over a Gaussian error. Components are (batch, K), NaN
     where absent. On a grid too coarse for that width, `w` is widened so that no line falls between points.
-    Locations repeat with `period`, which by default is the sampling's.
+    Locations repeat with `period`, unless that is 0.
     """
-    width = max(BUMP_WIDTH_BINS / sampling.extent, 0.9 * (grid[-1] - grid[0]) / (len(grid) - 1))
+    width = max(BUMP_WIDTH_BINS * bin_width, 0.9 * (grid[-1] - grid[0]) / (len(grid) - 1))
     values = np.zeros((len(location), len(grid)))
     fields = (np.array(field, dtype=float, order="C") for field in (location, std, weight, grid))
-    _add_bumps(*fields, width, sampling.period if period is None else period, values)
+    _add_bumps(*fields, width, period, values)
     return values
 
 

@@ -13,26 +13,12 @@ from sharpline.engine.model.score import freedom_used
 from sharpline.engine.model.vectors import energy, squared
 from sharpline.engine.posterior.errors import log_amplitude_error
 from sharpline.engine.search.edits import append, clear, is_spent
-from sharpline.engine.state import CHIRP, DECAY, LOCATION, SECTIONS, STRONG_ROWS, State
+from sharpline.engine.state import CHIRP, DECAY, LOCATION, SECTIONS, State
 
 #: Noise is taken to be at least this share of the energy, as the rounding of single-precision input is.
 ROUNDING = 1e-14
-#: A row of snapshots is strong if it exceeds the edge of noise's eigenvalues (Marchenko and Pastur) by this factor.
-STRONG_MARGIN = 2.0
-
-
-@inner
-def _count_strong_rows(s: State) -> None:
-    settings, work, rest = s.settings, s.work, 0.0
-    work.strong_rows = 0
-    for row in range(settings.rows - 1 if settings.rows > 1 else -1, -1, -1):
-        own, others = energy(s.waves[settings.data_at + row]), settings.rows - 1 - row
-        edge = (1 + math.sqrt((others + 1) / (max(settings.samples, settings.snapshots) - row))) ** 2
-        if row < STRONG_ROWS:
-            work.row_energy[row] = own
-            if others and not work.strong_rows and own > STRONG_MARGIN * edge * rest / others + ROUNDING * work.energy:
-                work.strong_rows = row + 1
-        rest += own
+#: A search that runs out of work with so many components in hand was not done finding them.
+MANY = 12
 
 
 @inner
@@ -53,13 +39,15 @@ def load(s: State, data: NDArray, levels: NDArray, start: NDArray, trend: NDArra
         if settings.trend_slots:
             trend[0, row], removed = mean, removed + mean * mean * settings.samples
         work.energy += energy(wave)
+        if row < settings.strong_rows:
+            work.row_energy[row] = energy(wave) + 1e-300
     per_number = 2.0 if settings.is_real else 1.0
     work.least_variance = max(ROUNDING * work.energy + 1e-27 * removed + 1e-200, per_number * levels[1])
     work.known_variance = max(per_number * levels[0], work.least_variance) if levels[0] else 0.0
     work.energy += 1e-250
-    _count_strong_rows(s)
-    work.effort = 0.0
+    work.effort, work.most_seen, work.born_free = 0.0, 0, settings.fixed_shape
     work.traced = 0  # TRACE
+    work.allowance = settings.budget
     work.rival_count, work.best_belief, work.loaded_floor = 0, math.inf, math.nan
     work.evaluated_belief = work.scanned_belief = math.nan
     for section in range(SECTIONS):
@@ -82,7 +70,7 @@ def write_component(s: State, k: int, out: Any, coefficients: NDArray) -> None:
     out["bandwidth"], out["probability"], out["rival"] = 0.0, part.probability, part.rival / extent
     at_zero, square = math.exp(min(part.theta[DECAY] * loudest_time(s, part.theta[DECAY]), 100.0)), 1e-300
     for row in range(settings.rows):
-        c = coefficient(s, row, slot) / row_scale(s.work, row)
+        c = coefficient(s, row, slot) / row_scale(s, row)
         coefficients[row], square = c * at_zero, square + squared(c) / settings.snapshots
     out["power"], size = square * s.work.raw_energy[slot] / settings.samples, math.sqrt(square)
     direct, relative = log_amplitude_error(s, k, 1 + 0j)
@@ -96,11 +84,18 @@ def write_summary(s: State, out: Any, trend: NDArray) -> None:
     """Into a `SUMMARY`. Leaves the raw residual in its waves."""
     settings, fit, values = s.settings, s.fit, s.settings.samples * s.settings.snapshots
     left = form_raw_residual(s)
+    for row in range(settings.rows if fit.trend else 0):  # under weights or colour, the residual has a mean
+        residual, mean = s.waves[settings.raw_at + row, 0], 0.0
+        for m in range(settings.samples):
+            mean += residual[m] / settings.samples
+        for m in range(settings.samples):
+            residual[m] -= mean
+        trend[0, row], left = trend[0, row] + mean, max(left - mean * mean * settings.samples, 0.0)
     out["power"], out["residual_power"], out["outside_power"] = s.work.energy / values, left / values, 0.0
     if s.work.energy < s.work.least_variance and not fit.count:  # a constant
         out["power"] = out["residual_power"] = 0.0
     out["noise_power"] = left / values * settings.numbers / max(settings.numbers - freedom_used(s), 0.5)
-    out["crowded"], out["coloured"] = settings.count < 0 and (fit.count >= settings.capacity or is_spent(s)), is_coloured(fit.noise[0])
+    out["crowded"], out["coloured"] = settings.count < 0 and (fit.count >= (MANY if is_spent(s) else settings.capacity)), is_coloured(fit.noise[0])
     for term in range(fit.trend):
         for row in range(settings.rows):
-            trend[term, row] += s.amplitudes[COEFFICIENT, row, term] / row_scale(s.work, row)
+            trend[term, row] += s.amplitudes[COEFFICIENT, row, term] / row_scale(s, row)

@@ -24,7 +24,7 @@ LONGEST_FFT = 2**17
 #: Samples times the square of the capacity, which is what one step of refinement costs.
 MOST_WORK = 2**25
 #: The search stops refining its answer after so much work, which takes about 0.3 ms per sample or 2 s in all.
-BUDGET_PER_SAMPLE, LARGEST_BUDGET = 2**20, 2**33
+BUDGET_PER_SAMPLE, LARGEST_BUDGET = 2**20, 2**32
 #: With fewer samples, neither a shape nor a colour could pay its price.
 FEWEST_FOR_SHAPES, FEWEST_FOR_COLOUR = 8, 12
 _FIXED_SHAPES = {"decaying": STEADY | 1 << DECAY, "chirping": STEADY | 1 << CHIRP}
@@ -47,8 +47,11 @@ def capacity_of(problem: Problem) -> int:
     return min(most, problem.sampling.identifiable(problem.snapshots))
 
 
-def make_plan(problem: Problem, located: int | None = None) -> Plan:
-    """With a number of components that are already `located`, no search is set up."""
+def make_plan(problem: Problem, located: int | None = None, is_subspace: bool = False) -> Plan:
+    """With a number of components that are already `located`, no search is set up.
+
+    With `is_subspace`, each snapshot is an eigenvector of an array's covariance.
+    """
     sampling, snapshots, extent = problem.sampling, problem.snapshots, problem.sampling.extent
     samples, real, is_series = len(sampling), sampling.real, not sampling.is_array
     table = _sample_table(sampling)
@@ -65,6 +68,7 @@ def make_plan(problem: Problem, located: int | None = None) -> Plan:
         "fixed_shape": _FIXED_SHAPES.get(problem.shape, STEADY) if shapes else STEADY,
         "trend_slots": state.TREND_TERMS // 2 if sampling.has_trend else 0,
         "is_real": real,
+        "strong_rows": snapshots * is_subspace,
         "is_even": sampling.uniform,
         "finds_shapes": shapes and problem.shape == "auto" and samples >= FEWEST_FOR_SHAPES,
         "finds_colour": is_series and samples >= FEWEST_FOR_COLOUR,
@@ -84,7 +88,7 @@ def make_plan(problem: Problem, located: int | None = None) -> Plan:
         "record_end": sampling.span / extent,
         "numbers": samples * snapshots * (0.5 if real else 1.0),
         "false_alarm": problem.false_alarm,
-        "budget": min(BUDGET_PER_SAMPLE * samples, LARGEST_BUDGET) * min(snapshots, samples)**0.5,
+        "budget": min(BUDGET_PER_SAMPLE * max(samples, (high - low) / 4, 256), LARGEST_BUDGET) * min(snapshots, samples) ** 0.5,
         "extent": extent,
     }
     values["slots"] = values["trend_slots"] + values["capacity"]
@@ -101,9 +105,9 @@ def make_plan(problem: Problem, located: int | None = None) -> Plan:
 _remembered = lru_cache(maxsize=32)(make_plan)
 
 
-def cached_plan(problem: Problem, located: int | None = None) -> Plan:
+def cached_plan(problem: Problem, located: int | None = None, is_subspace: bool = False) -> Plan:
     """Plans for long records are made anew, as keeping them would hold on to much memory."""
-    return (_remembered if len(problem.sampling) <= 2**14 else make_plan)(problem, located)
+    return (_remembered if len(problem.sampling) <= 2**14 else make_plan)(problem, located, is_subspace)
 
 
 def _sample_table(sampling: Sampling) -> NDArray[np.float64]:

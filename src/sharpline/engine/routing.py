@@ -6,15 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.problem import Components, Problem
-from sharpline.engine import whole
+from sharpline.core.sampling import Sampling
+from sharpline.engine import subspace, whole
 from sharpline.engine.model.prior import Prior
 from sharpline.engine.plan import cached_plan
 from sharpline.engine.posterior.broad import broad_components, with_broad
-from sharpline.engine.window import is_aliased
+from sharpline.engine.window import highest_sidelobe
 from sharpline.limits import JOINT_COMPONENTS
 
 #: Records up to the first length are taken whole; up to the second if a line's aliases would fall in other subbands.
 WHOLE_SAMPLES, WHOLE_ALIASED = 2**11, 2**15
+#: The sidelobes of an even record reach 0.047 of the main lobe's power, and fall away.
+LEAKING = 0.06
 #: From this length on, a record with more lines than one fit holds gains from being cut.
 WORTH_CUTTING = 2**9
 
@@ -23,12 +26,16 @@ def solve(data: NDArray, problem: Problem, depth: int, prior: Prior) -> Componen
     """Take a batch to `depth`, one of those in `solver`."""
     sampling, samples = problem.sampling, len(problem.sampling)
     levels = whole.noise_levels(problem, len(data))
-    is_short = samples <= WHOLE_SAMPLES or (samples <= WHOLE_ALIASED and is_aliased(sampling))
+    if samples > WHOLE_SAMPLES and not sampling.is_array:
+        problem = replace(problem, sampling=(sampling := _one_nyquist_zone(sampling)))
+    is_short = samples <= WHOLE_SAMPLES or (samples <= WHOLE_ALIASED and highest_sidelobe(sampling) > LEAKING)
     if not (sampling.is_array or (is_short and (problem.count or 0) <= JOINT_COMPONENTS - 4)):
         return Components.concatenate([_cut(data, n, problem, depth, prior) for n in range(len(data))])
 
+    if sampling.is_array and problem.snapshots > 1:
+        return _by_rank(data, problem, depth, prior)
     found, left = whole.search(data, cached_plan(problem), levels, depth, prior)
-    again = found.summary["crowded"] & (samples >= WORTH_CUTTING and not sampling.is_array and sampling.uniform)
+    again = left.overflows & (samples >= WORTH_CUTTING and not sampling.is_array and sampling.uniform)
     special = np.flatnonzero(again | found.summary["coloured"])
     if not special.size:
         return found
@@ -38,11 +45,36 @@ def solve(data: NDArray, problem: Problem, depth: int, prior: Prior) -> Componen
             parts.append(_cut(data, n, problem, depth, prior))
         else:
             broad = broad_components(left.noise[n], left.residual[n], sampling, problem.snapshots)
-            parts.append(with_broad(found.signals(slice(n, n + 1)), broad, sampling.real, problem.snapshots))
+            parts.append(with_broad(found.signals(slice(n, n + 1)), broad, sampling.real, problem.snapshots, left.variance[n]))
     found, replaced = (part.widened(max(part.table.shape[1] for part in [found, *parts])) for part in (found, Components.concatenate(parts)))
     for field, values in zip(found, replaced, strict=True):
         field[special] = values
     return found
+
+
+def _one_nyquist_zone(sampling: Sampling) -> Sampling:
+    """Nearly even times have near-perfect aliases. The search then keeps to the zone that holds the band, if one does."""
+    gaps = np.diff(sampling.positions)
+    step, (low, high) = float(np.median(gaps)), sampling.band
+    if sampling.step or not step or np.abs(np.mean(np.exp(2j * np.pi * gaps / step))) < 0.9:
+        return sampling
+    start = np.floor(2 * step * low) / (2 * step) if sampling.real else (low + high - 1 / step) / 2
+    domain = float(start), float(start + (0.5 if sampling.real else 1) / step)
+    return replace(sampling, domain=domain) if domain[0] <= low and high <= domain[1] and not (sampling.real and start) else sampling
+
+
+def _by_rank(data: NDArray, problem: Problem, depth: int, prior: Prior) -> Components:
+    """Scenes of many snapshots go through their signal subspace, if that stands out and can hold the count."""
+    rank, noise_power = subspace.signal_rank(data, problem.snapshots)
+    levels, parts, members = whole.noise_levels(problem, len(data)), [], []
+    for own in np.unique(rank).tolist():
+        members.append(group := np.flatnonzero(rank == own))
+        if own and (problem.count or 0) <= problem.sampling.identifiable(own):
+            noise = np.maximum(noise_power, levels[:, 0])[group]
+            parts.append(subspace.solve(data[group], own, noise, replace(problem, noise_power=None), depth, prior))
+        else:
+            parts.append(whole.search(data[group], cached_plan(problem), levels[group], depth, prior)[0])
+    return Components.concatenate(parts).signals(np.argsort(np.concatenate(members)))
 
 
 def _cut(data: NDArray, n: int, problem: Problem, depth: int, prior: Prior) -> Components:

@@ -48,6 +48,7 @@ SETTINGS = record(
     ("slots", "i8"),  # the trend's and the components'; wave `slots * (1 + d) + slot` is a slope along dimension d
     ("is_real", "?"),
     ("is_even", "?"),
+    ("strong_rows", "i8"),  # all rows if they are eigenvectors, which errors of the channels bend; otherwise 0
     ("finds_shapes", "?"),
     ("finds_colour", "?"),
     ("weighted", "?"),  # the samples have unequal variances
@@ -133,7 +134,6 @@ WORK = record(
     # The signal.
     *[(name, "f8") for name in ("energy", "least_variance", "known_variance", "first_toll", "line_toll")],
     ("detectable", "f8"),  # the level that a lone line needs
-    ("strong_rows", "i8"),  # rows of snapshots that stand out from the rest
     ("row_energy", "f8", (STRONG_ROWS,)),
     # The whitening filter in force.
     *[(name, "i8") for name in ("stamps", "loaded_stamp")],
@@ -159,6 +159,7 @@ WORK = record(
     ("factor", "f8", (2 * SLOTS, 2 * SLOTS)),
     ("column", "f8", (2, 2 * SLOTS)),
     # The nonlinear fit: the free parameters, in order.
+    ("is_linearised", "?"),  # since the last evaluation
     ("parameters", "i8"),
     *[(name, "i8", (PARAMETERS,)) for name in ("owner", "dimension", "wave")],
     ("slope_factor", "c16", (PARAMETERS,)),
@@ -168,7 +169,11 @@ WORK = record(
     # The search.
     ("tracing", "f8", (4000, 6)),  # TRACE
     ("traced", "i8"),  # TRACE
-    ("effort", "f8"),
+    *[(name, "f8") for name in ("effort", "allowance")],
+    ("is_rugged", "?"),  # the last measured scan has deeper valleys than noise would, as a comb's has
+    ("most_seen", "i8"),  # components, on any path
+    ("aliases", "f8", (6,)),
+    ("born_free", "i8"),  # the bits of `free` that new components start with
     ("peaks", "i8"),
     *[(name, "f8", (PEAKS,)) for name in ("peak", "peak_gain", "many")],
     *[(name, "f8") for name in ("colour_hope", "hump_hope", "hump_centre", "hump_width", "hump_height")],

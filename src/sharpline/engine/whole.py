@@ -43,9 +43,9 @@ def search(
     start = np.empty((batch, 0), COMPONENT) if start is None else start
     width = settings["capacity"] + CANDIDATES * (depth == solver.CANDIDATES)
     found = Components.empty(batch, width, data.shape[1], settings["is_real"])
-    left = Leftovers(np.empty(batch, state.NOISE), np.empty(batch), np.empty(data.shape, complex))
+    left = Leftovers(np.empty(batch, state.NOISE), np.empty(batch, bool), np.empty(batch), np.empty(data.shape, complex))
     data = np.ascontiguousarray(data, dtype=complex)
-    solver.search_batch(data, levels, start, depth, reach, _allocate(plan, prior), found, left)
+    solver.solve_batch(data, levels, start, depth, reach, _allocate(plan, prior), found, left)
     return found, left
 
 
@@ -53,10 +53,8 @@ def fit_at(data: NDArray, problem: Problem, location: NDArray) -> Components:
     """Least-squares amplitudes at `location` (batch, K), NaN where absent, with the errors of an ideal estimator."""
     start = np.zeros(location.shape, COMPONENT)
     start["location"] = location
-    found = Components.empty(*location.shape, data.shape[1], problem.sampling.real)
-    memory = _allocate(cached_plan(problem, location.shape[1]), DEFAULT_PRIOR)
-    solver.amplitudes_batch(np.ascontiguousarray(data, dtype=complex), noise_levels(problem, len(data)), start, memory, found)
-    return found
+    plan, levels = cached_plan(problem, location.shape[1]), noise_levels(problem, len(data))
+    return search(data, plan, levels, solver.AMPLITUDES, DEFAULT_PRIOR, start)[0]
 
 
 def noise_levels(problem: Problem, batch: int) -> NDArray[np.float64]:

@@ -66,7 +66,7 @@ class FrequencyNetwork(Locator):
         (output,) = self.model.run(inputs, problem.device, max(1, CELLS_PER_RUN // inputs.shape[1]))
         weight, offset, blur = np.moveaxis(output[:, margin : margin + cells], -1, 0)
         location = centroid[:, None] + (np.arange(cells) + offset) / cells
-        return bumps.draw(location, blur / cells, weight * audible, problem.sampling, grid, period=1.0)
+        return bumps.draw(location, blur / cells, weight * audible, 1 / problem.sampling.extent, grid, period=1.0)
 
     def locate(self, data: NDArray, problem: Problem) -> NDArray[np.float64]:
         sampling = problem.sampling

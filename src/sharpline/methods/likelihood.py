@@ -49,7 +49,7 @@ class MaximumLikelihood(Method):
             probability = np.where(shown, table["probability"], 0)
             weight = probability * (probability > FAINTEST_SHOWN * probability.max(axis=1, keepdims=True, initial=0))
             blur = np.hypot(table["std"], table["bandwidth"] / 2.355)
-        return bumps.draw(table["location"], blur, weight, sampling, grid)
+        return bumps.draw(table["location"], blur, weight, 1 / sampling.extent, grid, sampling.period)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,18 @@ def doubts(result: Estimates) -> dict[str, str]:
     return dict([*_of_the_whole(result), *_of_places(result), *_of_pairs(result)])
 
 
+def doubts_of_batch(result: Estimates) -> Iterator[dict[str, str]]:
+    """For each signal of a batch in turn. Most have none, which is found out for all at once."""
+    location, std, width = _in_bins(result)
+    rival = result.rival_frequency if isinstance(result, Lines) else result.rival_angle_deg  # type: ignore[attr-defined]
+    unusual = (std > VAGUE * width) | ~np.isnan(rival) | (np.isnan(width) & ~np.isnan(location))
+    unusual |= np.abs(getattr(result, "angle_deg", 0.0)) > ENDFIRE_DEG
+    close = np.diff(location) < 3 * np.hypot(std[..., 1:], std[..., :-1])
+    suspect = unusual.any(axis=-1) | close.any(axis=-1) | result.crowded | (result.count == 0)
+    for index, is_suspect in np.ndenumerate(suspect | (result.outside_fraction > MUCH_OUTSIDE)):
+        yield doubts(result[index]) if is_suspect else {}
+
+
 def _of_the_whole(result: Estimates) -> Iterator[tuple[str, str]]:
     is_lines = isinstance(result, Lines)
     if result.crowded:
@@ -77,7 +89,7 @@ def _in_bins(result: Estimates) -> tuple[NDArray[np.float64], ...]:
     assert isinstance(result, Sources)
     angle = np.radians(result.angle_deg)
     std = np.radians(result.angle_std_deg) * np.cos(angle)
-    return np.sin(angle) / result.resolution, std / result.resolution, np.ones(len(angle))
+    return np.sin(angle) / result.resolution, std / result.resolution, np.ones(angle.shape)
 
 
 def _numbered(noun: str, indices: Sequence[int] | NDArray) -> str:

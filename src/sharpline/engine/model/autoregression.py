@@ -33,6 +33,21 @@ def design_predictors(s: State) -> float:
 
 
 @inner
+def broaden(s: State, bins: float) -> None:
+    """Widen every resonance by so many bins, so that none can pass for a line. Levinson's recursion runs backwards."""
+    noise, predictor, shrink = s.fit.noise[0], s.work.predictor, math.exp(-math.pi * bins / s.settings.samples)
+    design_predictors(s)
+    for i in range(noise.order):
+        predictor[noise.order, i] *= shrink ** (i + 1)
+    for order in range(noise.order, 0, -1):
+        reflection = predictor[order, order - 1]
+        reflection = noise.reflection[order - 1] = reflection * min(1.0, (1 - 1e-9) / (abs(reflection) + 1e-300))
+        for i in range(order - 1):
+            mirrored = reflection * predictor[order, order - 2 - i].conjugate()
+            predictor[order - 1, i] = (predictor[order, i] - mirrored) * (1 / (1 - squared(reflection)))
+
+
+@inner
 def apply_predictors(s: State, wave: NDArray) -> None:
     """Replace `wave` by its prediction errors."""
     order, samples, predictor = s.fit.noise[0].order, s.settings.samples, s.work.predictor

@@ -126,6 +126,7 @@ def evaluate(s: State) -> None:
     """Fit the amplitudes of `s.fit`, and form the whitened residual, `fit.rss` and `work.penalty`."""
     settings, work, fit, factor = s.settings, s.work, s.fit, s.work.factor
     _refresh(s)
+    work.is_linearised = False
     slots = slots_in_use(s)
     work.effort += slots * ((8 + 2 * settings.rows) * settings.samples + 6 * slots * (slots + 20))
     for i in range(slots):
@@ -173,7 +174,7 @@ def form_raw_residual(s: State) -> float:
         if filtered:
             copy_wave(s.waves[settings.raw_at + row], s.waves[settings.data_at + row], 1.0)
         else:
-            copy_wave(s.waves[settings.raw_at + row], s.waves[settings.residual_at + row], 1 / row_scale(s.work, row))
+            copy_wave(s.waves[settings.raw_at + row], s.waves[settings.residual_at + row], 1 / row_scale(s, row))
     for slot in range(slots_in_use(s) if filtered else 0):
         if slot < settings.trend_slots:
             fill_trend(s, atom, slot)
@@ -181,7 +182,7 @@ def form_raw_residual(s: State) -> float:
             theta = s.fit.parts[slot - settings.trend_slots].theta
             fill_atom(s, atom, theta[LOCATION], theta[DECAY], theta[CHIRP])
         for row in range(settings.rows):
-            amplitude = coefficient(s, row, slot) * (-1 / row_scale(s.work, row))
+            amplitude = coefficient(s, row, slot) * (-1 / row_scale(s, row))
             add_scaled(s.waves[settings.raw_at + row], atom, amplitude, settings.is_real)
     total = 0.0
     for row in range(settings.rows):

@@ -61,15 +61,15 @@ def design(s: State) -> None:
         per_row += work.section_log_det[section]
     work.log_det = per_row * settings.numbers / settings.samples
     # Errors of the channels' gains are noise that grows with the signal, and is the same in every snapshot.
-    for row in range(work.strong_rows):
+    for row in range(settings.strong_rows):
         excess = 1 + math.exp(noise.value[CHANNEL_ERROR]) * work.row_energy[row] / work.row_energy[0]
         work.row_scale[row] = 1 / math.sqrt(excess)
         work.log_det += math.log(excess) * settings.numbers / settings.snapshots
 
 
 @inner
-def row_scale(work: Any, row: int) -> float:
-    return work.row_scale[row] if row < work.strong_rows else 1.0
+def row_scale(s: State, row: int) -> float:
+    return s.work.row_scale[row] if row < s.settings.strong_rows else 1.0
 
 
 @inner
@@ -86,7 +86,7 @@ def whiten(s: State, wave: NDArray) -> None:
 @inner
 def whiten_rows(s: State, target_at: int, source_at: int) -> None:
     for row in range(s.settings.rows):
-        copy_wave(s.waves[target_at + row], s.waves[source_at + row], row_scale(s.work, row))
+        copy_wave(s.waves[target_at + row], s.waves[source_at + row], row_scale(s, row))
         whiten(s, s.waves[target_at + row])
 
 

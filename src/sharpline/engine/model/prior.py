@@ -15,24 +15,28 @@ class Prior:
 
     #: The odds of a first line; of a further one anywhere; of one near each other line, at a gap of any scale.
     first: float = 3.0
-    scattered: float = 0.5
+    scattered: float = 0.4
     attached: float = 1.0
     #: Each line already there raises the odds of a further one by this share.
-    crowding: float = 0.1
+    crowding: float = 0.4
     #: Lines much closer than this, in bins, are one for all purposes, unless the caller counts them.
-    core_bins: float = 0.3
+    core_bins: float = 0.37
     #: The share of lines whose level is unrelated to the others', and how far the rest stray, in nepers of power.
-    unrelated: float = 0.25
-    level_spread: float = 1.2
+    unrelated: float = 0.12
+    level_spread: float = 0.95
     #: A decay or a chirp. At less, weak close pairs are read as one decaying line.
-    unsteady: float = 7.0
+    unsteady: float = 8.0
+    #: A further decay, once one line decays.
+    unsteady_again: float = 2.5
+    #: A line that grows, on top of that.
+    growth: float = 3.0
     #: Each term of the trend after the offset.
     trend: float = 3.0
     #: Noise that falls away from frequency zero, which is common in real data and rarer in complex.
     red_real: float = 1.5
     red_complex: float = 8.0
     #: Noise with a hump, or any other colour. At less, it takes clusters of weak lines for itself.
-    hump: float = 14.0
+    hump: float = 13.0
     autoregression: float = 16.0
     #: The same where it is mainly a low-pass filter in real data.
     low_pass: float = 4.0
@@ -43,9 +47,9 @@ class Prior:
     #: More noise than the caller stated.
     misfit: float = 4.0
     #: Each line of a close pair may have this many times their joint energy, as they can cancel.
-    headroom: float = 2.3
+    headroom: float = 1.45
     #: The odds of such a pair, over those that `attached` gives.
-    pairing: float = 1.0
+    pairing: float = 1.5
 
     @cached_property
     def as_array(self) -> NDArray:

@@ -13,10 +13,12 @@ from sharpline.core.jit import inner
 from sharpline.engine.model.atoms import count_in_band, distance, in_band, offset
 from sharpline.engine.model.linear import COEFFICIENT, between, coefficient
 from sharpline.engine.model.noise import is_coloured, noise_price
-from sharpline.engine.state import DIMENSIONS, LOCATION, State
+from sharpline.engine.state import DECAY, DIMENSIONS, LOCATION, State
 
 #: A line with a lower level in one snapshot would leave no trace. Above it, this many nepers hold half of all lines.
 LOWEST_LEVEL, LEVEL_RANGE = 5.0, 5.0
+#: Laplace's rule fails where components all but coincide, so none is credited for more overlap than this.
+LEAST_SHARE = 0.02
 #: The toll for each component too many or too few, when the caller has given the count.
 MISCOUNT = 1e9
 
@@ -36,19 +38,13 @@ def misfit(s: State, rss: float, used: float) -> tuple[float, float]:
     """Minus the log likelihood of a whitened residual, and the noise variance behind it."""
     numbers, known = s.settings.numbers, s.work.known_variance
     variance = max(rss / max(numbers - used, 0.25), s.work.least_variance, known)
-    cost = numbers * math.log(variance) + rss / variance
+    cost = numbers * math.log(variance) + rss / variance + 0.5 * math.log(max(1 - used / numbers, 0.25 / numbers))
     if known:  # the stated level holds, unless it leaves far too much
         stated = numbers * math.log(known) + rss / known
         if stated - used * math.log(known / variance) < cost + s.prior.misfit:
             return stated, known
         cost += s.prior.misfit
     return cost, variance
-
-
-@inner
-def _pooled(level: float, snapshots: float) -> float:
-    """The price of so many amplitudes of one variance. Up to what noise gives, it is just what they gain."""
-    return snapshots * (1 + math.log(level / snapshots)) if level > snapshots else level
 
 
 @inner
@@ -74,50 +70,65 @@ def precision_price(settings: Any, level: float) -> float:
 
 
 @inner
-def closeness(s: State, gap: float) -> float:
-    """How much likelier a line is at `gap` bins from another than anywhere."""
+def scattered_odds(prior: Any, others: float) -> float:
+    """Of a further line anywhere, when there are so many `others`."""
+    return prior.scattered * (1 + prior.crowding * others)
+
+
+@inner
+def closeness(s: State, gap: float, others: float) -> float:
+    """How much likelier it is at `gap` bins from one of them."""
     prior, bins = s.prior, s.settings.search_bins
-    attraction = prior.attached / prior.scattered * bins / (2 * math.log(2 + bins / 2))
+    attraction = prior.attached / scattered_odds(prior, others) * bins / (2 * math.log(2 + bins / 2))
     core = (gap / prior.core_bins) ** 4
     return (1 + attraction / (1 + gap)) * (core / (1 + core) + 1e-6 if s.settings.count < 0 else 1.0)
 
 
 @inner
-def _own_price(s: State, k: int) -> float:
-    """Set a component's level, and return what it would cost alone, but for the odds of one per bin."""
+def _own_price(s: State, k: int, seen: int) -> float:
+    """Set a component's level, and return what it would cost alone, but for the odds of one per bin.
+
+    `seen` has a bit for each shape that an earlier component has.
+    """
     settings, part, slot = s.settings, s.fit.parts[k], s.settings.trend_slots + k
-    strong = s.work.strong_rows
-    part.level = rest = apart = 0.0
+    part.level = 0.0
     for row in range(settings.rows):
         c = coefficient(s, row, slot)
-        level = between(c, s.work.gram[slot, slot], c) / s.fit.variance
-        part.level += level
-        if row < strong:
-            apart += 1 + math.log1p(level)
-        else:
-            rest += level
+        part.level += between(c, s.work.gram[slot, slot], c) / s.fit.variance
     price = precision_price(settings, part.level)
-    if strong:  # coherent sources fill few rows, and pay for those only
-        price += apart + _pooled(rest, settings.snapshots - strong) - _pooled(part.level, settings.snapshots)
     for d in range(1, DIMENSIONS):
         if part.free >> d & 1:
-            expected = settings.fixed_shape >> d & 1
-            price += 0.5 * math.log(LOWEST_LEVEL + part.level) + (0.0 if expected else s.prior.unsteady)
+            odds = s.prior.unsteady_again if d == DECAY and seen >> d & 1 else s.prior.unsteady
+            price += 0.5 * math.log(LOWEST_LEVEL + part.level) + (0.0 if settings.fixed_shape >> d & 1 else odds)
+    price += s.prior.growth if part.theta[DECAY] < 0 and not settings.fixed_shape >> DECAY & 1 else 0.0
     price += s.prior.coloured_line if is_coloured(s.fit.noise[0]) else 0.0
     return price + (s.prior.outside if settings.aliased and not in_band(settings, part) else 0.0)
 
 
 @inner
+def _own_share(s: State, k: int) -> float:
+    """The share of a component's determinant that the earlier columns leave it, as far as its level can tell."""
+    slot, least = s.settings.trend_slots + k, s.settings.snapshots / (s.settings.snapshots + s.fit.parts[k].level)
+    block, factor = s.work.gram[slot, slot], s.work.factor
+    share = 1 / ((factor[2 * slot, 2 * slot] * factor[2 * slot + 1, 2 * slot + 1]) ** 2 * block[0] * block[3] + 1e-300)
+    return min(max(share, least * least, LEAST_SHARE), 1.0)
+
+
+@inner
 def _line_prices(s: State) -> float:
     settings, prior, fit, count = s.settings, s.prior, s.fit, s.fit.count
-    total = log_levels = 0.0
+    total, log_levels, seen, overlap = 0.0, 0.0, 0, 1.0
     for k in range(count):
-        fit.parts[k].price = _own_price(s, k)
-        odds = prior.scattered * (1 + prior.crowding * k) if k else prior.first
+        fit.parts[k].price = _own_price(s, k, seen)
+        seen |= fit.parts[k].free
+        overlap = max(overlap * _own_share(s, k), 1e-250)
+        odds = scattered_odds(prior, k) if k else prior.first
         total += fit.parts[k].price + math.log(settings.search_bins / odds)
-        fit.parts[k].price += math.log(settings.search_bins / (prior.scattered if count > 1 else prior.first))
+        fit.parts[k].price += math.log(settings.search_bins / (scattered_odds(prior, count - 1) if count > 1 else prior.first))
         fit.parts[k].log_excess = math.log(_excess(settings, fit.parts[k].level))
         log_levels += fit.parts[k].log_excess
+    # Amplitudes that can stand in for each other are pinned down less.
+    total += 0.5 * math.log(overlap) * settings.snapshots
     for k in range(count if count > 1 else 0):
         part, ahead, closest = fit.parts[k], math.inf, math.inf
         for other in range(count):
@@ -131,8 +142,8 @@ def _line_prices(s: State) -> float:
         stray = abs(part.log_excess - (log_levels - part.log_excess) / (count - 1)) / prior.level_spread
         related = math.exp(-stray) / (2 * prior.level_spread * _level_density(part.log_excess))
         likeness = math.log(prior.unrelated + (1 - prior.unrelated) * related)
-        total -= likeness * (count - 1) / count + (math.log(closeness(s, ahead)) if ahead < math.inf else 0.0)
-        part.price -= likeness + math.log(closeness(s, closest))
+        total -= likeness * (count - 1) / count + (math.log(closeness(s, ahead, count / 2)) if ahead < math.inf else 0.0)
+        part.price -= likeness + math.log(closeness(s, closest, count - 1))
     return total
 
 

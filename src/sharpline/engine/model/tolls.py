@@ -44,6 +44,6 @@ def set_tolls(s: State) -> None:
         low, high = (middle, high) if too_common else (low, middle)
     ratio, left = math.exp(high), max(rest - 0.5, 0.25)
     work.detectable = ratio * left
-    gain = numbers * (math.log1p(ratio) + math.log(left / numbers)) + numbers - left
+    gain = numbers * (math.log1p(ratio) + math.log(left / numbers)) + numbers - left - 0.5 * math.log(left / numbers)
     price = precision_price(settings, work.detectable) + math.log(settings.search_bins / s.prior.first)
     work.first_toll = gain - price

@@ -5,7 +5,7 @@ import math
 from numpy.typing import NDArray
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.vectors import dot
+from sharpline.engine.model.vectors import SHORT, dot
 
 #: A pivot never falls under this share of its diagonal, so that any matrix can be factored.
 LEAST_PIVOT = 1e-14
@@ -14,8 +14,16 @@ LEAST_PIVOT = 1e-14
 @inner
 def forward(factor: NDArray, vector: NDArray, size: int) -> float:
     """Solve `L x = vector` in place; return `|x|^2`."""
-    total = 0.0
-    for i in range(size):
+    total, paired = 0.0, min(size, SHORT) & ~1
+    for pair in range(paired >> 1):  # two short rows at once wait half as long for each sum
+        i = 2 * pair
+        upper, lower, first, second = factor[i], factor[i + 1], vector[i], vector[i + 1]
+        for k in range(i):
+            first, second = first - upper[k] * vector[k], second - lower[k] * vector[k]
+        first *= upper[i]
+        second = (second - lower[i] * first) * lower[i + 1]
+        vector[i], vector[i + 1], total = first, second, total + first * first + second * second
+    for i in range(paired, size):
         value = (vector[i] - dot(factor[i], vector, i)) * factor[i, i]
         vector[i] = value
         total += value * value

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from sharpline.core.jit import inner, simd
 
+#: Sums of up to so many terms are quicker without vector code.
+SHORT = 24
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(8, -1, -1))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(8, -1, -1))
 _EXPONENTIAL = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
@@ -74,7 +76,7 @@ def _long_dot(a: NDArray, b: NDArray, size: int) -> float:
 
 @inner
 def dot(a: NDArray, b: NDArray, size: int) -> float:
-    if size > 24:
+    if size > SHORT:
         return _long_dot(a, b, size)
     even = odd = 0.0
     for pair in range(size >> 1):
@@ -86,10 +88,11 @@ def dot(a: NDArray, b: NDArray, size: int) -> float:
 @inner
 def add_scaled(out: NDArray, wave: NDArray, factor: complex, is_real: bool) -> None:
     """`out += factor * wave`, or only its real part."""
+    kept = 0j if is_real else factor
     for m in range(out.shape[1]):
-        out[0, m] += factor.real * wave[0, m] - factor.imag * wave[1, m]
-    for m in range(0 if is_real else out.shape[1]):
-        out[1, m] += factor.real * wave[1, m] + factor.imag * wave[0, m]
+        real, imag = wave[0, m], wave[1, m]
+        out[0, m] += factor.real * real - factor.imag * imag
+        out[1, m] += kept.real * imag + kept.imag * real
 
 
 @inner

@@ -81,12 +81,14 @@ def humps(grid: NDArray, spectrum: NDArray, power: NDArray, sampling: Sampling, 
     return table[table["bandwidth"] < WIDEST_SHARE * len(grid) * cell]
 
 
-def with_broad(found: Components, broad: NDArray, real: bool, snapshots: int) -> Components:
-    """One signal's components, and `broad` ones that come out of its residual."""
+def with_broad(found: Components, broad: NDArray, real: bool, snapshots: int, floor: float) -> Components:
+    """One signal's components, and `broad` ones that come out of its residual, down to the noise power `floor`."""
+    summary, total = found.summary.copy(), broad["power"].sum()
+    residual_power = summary["residual_power"][0] + 1e-300
+    share = min(total / residual_power, max(1 - floor / residual_power, 0.5))
+    broad["power"] *= share * residual_power / (total + 1e-300)
     coefficients = np.zeros((1, len(broad), found.coefficients.shape[2]), complex)
     coefficients[0, :, 0] = np.sqrt(broad["power"] * snapshots * (2 if real else 1))
-    summary = found.summary.copy()
-    share = min(broad["power"].sum() / (summary["residual_power"][0] + 1e-300), 1.0)
     summary["residual_power"] *= 1 - share
     summary["noise_power"] *= 1 - share
     present = ~np.isnan(found.location[0])

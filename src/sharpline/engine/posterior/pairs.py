@@ -10,7 +10,7 @@ from sharpline.core.jit import inner
 from sharpline.engine.model.atoms import fill_atom, in_band, nearest, offset
 from sharpline.engine.model.linear import column_products, evaluate, slots_in_use
 from sharpline.engine.model.noise import whiten
-from sharpline.engine.model.score import closeness, freedom_used, misfit
+from sharpline.engine.model.score import closeness, freedom_used, misfit, scattered_odds
 from sharpline.engine.model.triangular import forward
 from sharpline.engine.model.vectors import dot, product
 from sharpline.engine.search.edits import append, remove, restore, save
@@ -79,7 +79,7 @@ def _sum(s: State, low: float, step: float, ridge: float, reference: float) -> t
         work.point_volume[i] = ridge * work.point_factor[i, 0] * work.point_factor[i, 2]
         one += work.point_volume[i] * _likelihood(rss - work.point_energy[i], reference, freedom, variance)
     for gap in range(1, PAIR_POINTS):
-        prior = closeness(s, gap * step)
+        prior = closeness(s, gap * step, s.fit.count + 1)
         for i in range(PAIR_POINTS - gap):
             added, determinant = _second_line(s, i, i + gap)
             left = rss - work.point_energy[i] - added
@@ -88,7 +88,7 @@ def _sum(s: State, low: float, step: float, ridge: float, reference: float) -> t
                 weight *= _likelihood(left, reference, freedom, variance)
                 two, low_sum, high_sum = two + weight, low_sum + weight * i, high_sum + weight * (i + gap)
                 low_squares, high_squares = low_squares + weight * i * i, high_squares + weight * (i + gap) ** 2
-    odds = two / one * step * s.prior.pairing * s.prior.scattered / s.settings.search_bins
+    odds = two / one * step * s.prior.pairing * scattered_odds(s.prior, s.fit.count + 1) / s.settings.search_bins
     lower, upper = low_sum / two, high_sum / two
     return odds, lower, max(low_squares / two - lower**2, 0.0), upper, max(high_squares / two - upper**2, 0.0)
 

@@ -25,7 +25,7 @@ WIDE_PEAK = 6.0
 
 @inner
 def least_promise(s: State) -> float:
-    excess = s.work.detectable - s.settings.snapshots
+    excess = 2.0 if s.work.is_rugged and s.work.floor_rss < math.inf else s.work.detectable - s.settings.snapshots
     return min(1 + PEAK_SHARE * excess, RESIDUAL_SHARE * s.fit.rss / s.fit.variance)
 
 
@@ -95,12 +95,14 @@ def _offer_steady(s: State, missing: int, room: int) -> float:
 @inner
 def _offer_shaped(s: State, region: int, shapes: int, steady_gain: float) -> None:
     bar = steady_gain if s.settings.count >= 0 and region == INSIDE else max(steady_gain, s.work.detectable)
+    measure_colour(s)
+    widest = math.inf if s.settings.fixed_shape >> CHIRP & 1 else 4 * s.work.hump_width * (s.work.hump_hope > WIDE_PEAK)
     if shapes >> DECAY & 1:
         gain, location, decay = best_decay(s, region)
         if gain > bar:
             offer_at(s, ADD, 0, int(region == INSIDE), gain, (location, decay, 0.0))
     if shapes >> CHIRP & 1:
-        gain, location, chirp = best_chirp(s, region, steady_gain)
+        gain, location, chirp = best_chirp(s, region, steady_gain, widest)
         if gain > bar:
             offer_at(s, ADD, 0, int(region == INSIDE), gain, (location, 0.0, chirp))
 
@@ -122,6 +124,8 @@ def offer_additions(s: State, most: int, shapes: bool, thorough: bool) -> None:
     is_open = settings.count < 0 or missing > 0
     if room > 0 and (is_open or settings.band_high - settings.band_low != settings.period):
         scan(s, settings.residual_at, 0.0, 0.0)
+        if work.floor_rss < math.inf:
+            measure_colour(s)
         highest = _offer_steady(s, missing, room)
         steady_gain = work.offers[0].promise if work.offer_count else 0.0
         wide = settings.finds_colour and steady_gain < 1.5 * work.detectable
@@ -131,8 +135,8 @@ def offer_additions(s: State, most: int, shapes: bool, thorough: bool) -> None:
         region = ANYWHERE if settings.count < 0 else INSIDE if missing > 0 else OUTSIDE
         if shapes and (thorough or wide or has_shapes(s)) and (work.offer_count or wide):
             _offer_shaped(s, region, -1, steady_gain)
-        elif settings.fixed_shape != STEADY:
-            _offer_shaped(s, region, settings.fixed_shape, steady_gain)
+        elif work.born_free != STEADY:
+            _offer_shaped(s, region, work.born_free, steady_gain)
         if is_coloured(fit.noise[0]):
             form_raw_residual(s)
             scan_contrast(s)

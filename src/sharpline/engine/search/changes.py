@@ -10,13 +10,13 @@ from sharpline.engine.model.atoms import breadth, count_in_band, in_band, neares
 from sharpline.engine.model.noise import is_coloured
 from sharpline.engine.model.sections import section_value
 from sharpline.engine.search import moves
-from sharpline.engine.search.additions import offer_trend, scan_residual
+from sharpline.engine.search.additions import has_shapes, offer_trend, scan_residual
 from sharpline.engine.search.edits import recall
 from sharpline.engine.search.moves import HUMP, PRESENT_NOISE, RED, offer, offer_at
 from sharpline.engine.search.review import beat_depth, choose_cluster, in_nats, put_back
 from sharpline.engine.search.rivals import RIVAL_REACH
 from sharpline.engine.search.scan import scan
-from sharpline.engine.search.seeds import ANYWHERE, INSIDE, best_chirp, best_decay, find_peaks
+from sharpline.engine.search.seeds import ANYWHERE, INSIDE, NEAR_BONUS, best_chirp, best_decay, find_peaks
 from sharpline.engine.state import (
     CENTRE,
     CHIRP,
@@ -55,8 +55,8 @@ def _cost(s: State, k: int) -> float:
 def _is_doubtful(s: State, k: int) -> bool:
     """Its gain is an upper bound, and a close one unless a neighbour or the noise can move in."""
     part = s.fit.parts[k]
-    share = 0.6 if nearest(s.settings, s.fit, part.theta[LOCATION], k)[1] > 2.5 else 0.2
-    share *= (0.1 if part.gain < 2 * TANGLED * part.level else 1.0) * (0.3 if is_coloured(s.fit.noise[0]) else 1.0)
+    share = 0.6 if nearest(s.settings, s.fit, part.theta[LOCATION], k)[1] > 2.5 else 0.3
+    share *= min(part.gain / (part.level + 1e-300), 1.0) * (0.3 if is_coloured(s.fit.noise[0]) else 1.0)
     return share * in_nats(s, part.gain * s.fit.variance) < _cost(s, k)
 
 
@@ -105,21 +105,26 @@ def _offer_condensing(s: State) -> None:
         return
     for section in range(noise.sections):
         centre, width = section_value(noise, section, CENTRE), math.exp(section_value(noise, section, LOG_WIDTH))
-        if width < HUMP_GAP and not (settings.is_real and noise.is_red[section]):
+        if settings.is_real and noise.is_red[section]:
+            continue
+        if width < HUMP_GAP:
             offer_at(s, moves.CONDENSE, section, PRESENT_NOISE, -math.inf, (centre, 0.0, 0.0))
             offer_at(s, moves.CONDENSE, section, HUMP, -math.inf, (centre, 0.0, 0.0))
+        if settings.finds_shapes and math.pi * width < settings.fastest_decay:
+            offer_at(s, moves.CONDENSE, section, PRESENT_NOISE, -math.inf, (centre, math.pi * width, 0.0))
 
 
 @inner
 def _offer_fusing(s: State, k: int) -> None:
     """A dense run of lines may be one decay or chirp."""
-    if s.settings.count >= 0 or choose_cluster(s, k, SHAPE_GAP) < 3 or not _leads(s, k):
+    members = choose_cluster(s, k, SHAPE_GAP)
+    if s.settings.count >= 0 or members < 3 or not _leads(s, k):
         return
     recall(s)
     if beat_depth(s) > DEEPEST_BEATS:
         return
     put_back(s, 1.0)
-    decaying, chirping = best_decay(s, ANYWHERE), best_chirp(s, ANYWHERE, 0.0)
+    decaying, chirping = best_decay(s, ANYWHERE), best_chirp(s, ANYWHERE, 0.0, 4.0 * members)
     put_back(s, -1.0)
     is_decay = decaying[0] > chirping[0]
     gain, location, shape = decaying if is_decay else chirping
@@ -148,10 +153,10 @@ def _offer_relocation(s: State, k: int) -> None:
     put_back(s, 1.0)
     scan(s, settings.residual_at, part.theta[DECAY], part.theta[CHIRP])
     put_back(s, -1.0)
-    find_peaks(s, INSIDE if part.confined else ANYWHERE, RIVALS if settings.aliased else 2, 0.5)
+    find_peaks(s, INSIDE if part.confined else ANYWHERE, RIVALS if settings.aliased else 2, 0.5 / NEAR_BONUS)
     for n in range(work.peaks):
         elsewhere = abs(offset(settings, work.peak[n], part.theta[LOCATION])) > 0.3 * breadth(part)
-        if elsewhere and work.peak_gain[n] > 0.02 * part.gain:
+        if elsewhere and work.peak_gain[n] > (0.02 if tangled else 0.5) * (part.gain - settings.snapshots):
             offer_at(s, moves.RELOCATE, k, 0, -RIVAL_REACH, (work.peak[n], 0.0, 0.0))
 
 
@@ -174,6 +179,7 @@ def _offer_dissolving(s: State, k: int, move: int) -> None:
             level, first, saving = level + own, first + own * apart, saving + _cost(s, other)
             second += own * (apart**2 + 0.25 * (breadth(part) - 1) ** 2)
             slowest = min(slowest, abs(offset(settings, part.theta[LOCATION], settings.origin)))
+    packed = second < level * (0.6 * members) ** 2 or has_shapes(s)
     centre = fit.parts[k].theta[LOCATION] + first / level
     spread = math.sqrt(max(second / level - (first / level) ** 2, 0.0))
     if is_coloured(fit.noise[0]) and members > 1 and level < 30 * saving:
@@ -185,7 +191,8 @@ def _offer_dissolving(s: State, k: int, move: int) -> None:
         # The log determinant of a Lorentzian, less what it saves where the data have no such tails.
         cost = (0.15 if is_red and settings.is_real else 0.4) * math.pi * width * (math.sqrt(1 + height) - 1) * settings.snapshots
         cost += (prior.red_real if settings.is_real else prior.red_complex) if is_red else prior.hump + 3
-        if cost < saving + RIVAL_REACH * is_red and (slowest < SLOW_BINS or not is_red):
+        promising = cost < saving + RIVAL_REACH or (members > 3 and packed and 20 * members < settings.samples)
+        if promising and (slowest < SLOW_BINS or not is_red):
             offer_at(s, move, k, variant, -math.inf, (centre, width, height))
 
 
@@ -206,8 +213,7 @@ def _offer_reshaping(s: State, k: int, move: int) -> None:
                 offer(s, move, k, d, price)
         elif apart < 2 and _may_drop(s, k):
             other = s.fit.parts[neighbour]
-            weak = 0.2 * in_nats(s, part.gain * s.fit.variance) < _cost(s, k)
-            suspect = weak or other.free != STEADY or part.gain < 0.4 * TANGLED * part.level
+            suspect = other.free != STEADY or part.gain < max(0.2 * TANGLED * part.level, 2 * _cost(s, k))
             if suspect and part.level <= other.level and not other.free >> d & 1:
                 offer(s, move, k, d, -_cost(s, k))
 

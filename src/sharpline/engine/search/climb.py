@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import count_in_band, nearest
+from sharpline.engine.model.atoms import breadth, count_in_band, nearest
 from sharpline.engine.model.noise import is_coloured
 from sharpline.engine.model.score import MISCOUNT, freedom_used, score
 from sharpline.engine.search import moves
@@ -15,7 +15,7 @@ from sharpline.engine.search.noise_fit import adapts, fit_noise
 from sharpline.engine.search.refine import COARSE, ROUGH, refine
 from sharpline.engine.search.review import review
 from sharpline.engine.search.rivals import note_rival
-from sharpline.engine.state import BASE, LOCATION, PATH, STEP, State
+from sharpline.engine.state import BASE, BEST, LOCATION, PATH, STEP, State
 
 #: While components are missing they pass for noise. So growth looks this many steps past the best count, as long as
 #: each takes this share of what a lone line needs, or this share of the residual.
@@ -85,7 +85,7 @@ def _step(s: State) -> bool:
             if is_coloured(base.noise[0]):
                 achieved = _merit(base) - merit + s.fit.prices - base.prices
             save(s, STEP)
-        if pays and offered.move == moves.ADD_MANY:
+        if (pays or work.is_rugged) and offered.move == moves.ADD_MANY:
             break
     if best < math.inf:
         restore(s, STEP)
@@ -97,15 +97,18 @@ def _step(s: State) -> bool:
 def _is_hopeless(s: State) -> bool:
     """Whether the lines that it would take to bring white noise down to the best explanation's floor cost too much."""
     fit, base, work = s.fit, s.work.saved[BASE], s.work
-    if fit.count <= base.count or fit.rss < work.floor_rss:
+    if fit.count <= base.count or work.floor_rss == math.inf:
         return False
+    packed = 0
+    for k in range(fit.count if fit.count > PACKED_FROM else 0):
+        other, apart = nearest(s.settings, fit, fit.parts[k].theta[LOCATION], k)
+        packed += apart * breadth(fit.parts[other]) < PACKED_BINS
+    if 2 * packed > fit.count or fit.rss < work.floor_rss:
+        return 2 * packed > fit.count and fit.score > work.saved[BEST].score
     each = max(base.rss - fit.rss, 1e-300) / (fit.count - base.count)
     needed = fit.count + (fit.rss - work.floor_rss) / each
     price = fit.prices / fit.count + (s.settings.snapshots + 0.5) * math.log(fit.rss / work.floor_rss)
-    packed = 0
-    for k in range(fit.count if fit.count > PACKED_FROM else 0):
-        packed += nearest(s.settings, fit, fit.parts[k].theta[LOCATION], k)[1] < PACKED_BINS
-    return 2 * packed > fit.count or needed > 1.5 * s.settings.capacity or needed * price > work.room
+    return needed > 1.5 * s.settings.capacity or needed * price > work.room
 
 
 @inner
@@ -121,11 +124,13 @@ def grow(s: State, most: int, shapes: bool, thorough: bool) -> None:
         offer_additions(s, most, shapes, thorough)
         if not _step(s):
             break
-        base = work.saved[BASE]
+        base, work.most_seen = work.saved[BASE], max(work.most_seen, fit.count)
         idle += _merit(fit) > _merit(base)
         if fit.score < best.score - 1e-3:
             idle = 0
             save(s, PATH)
+        elif work.is_rugged and work.floor_rss < math.inf and settings.count < 0:
+            idle = 0
         elif settings.count >= 0 or idle >= (2 if is_coloured(fit.noise[0]) else LOOK_AHEAD):
             break
         elif _merit(fit) > _merit(base):

@@ -46,7 +46,7 @@ def recall(s: State) -> None:
 @inner
 def is_spent(s: State) -> bool:
     """Whether the search has used up its budget of work, as it does on a scene with no end of components."""
-    return s.work.effort > s.settings.budget
+    return s.work.effort > s.work.allowance
 
 
 @inner
@@ -75,7 +75,7 @@ def append(s: State, location: float, decay: float, chirp: float, confined: bool
     """Add a component, confined to the band or else to the domain. A shape that is not zero is free."""
     part = s.fit.parts[s.fit.count]
     part.theta[DECAY], part.theta[CHIRP] = decay, chirp
-    part.free = s.settings.fixed_shape | (decay != 0) << DECAY | (chirp != 0) << CHIRP
+    part.free = s.work.born_free | (decay != 0) << DECAY | (chirp != 0) << CHIRP
     part.confined = confined and s.settings.band_high - s.settings.band_low != s.settings.period
     part.tried_gain, part.blur, part.rival = 0.0, 0.0, math.nan
     s.fit.count += 1

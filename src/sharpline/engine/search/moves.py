@@ -18,6 +18,7 @@ ADD, ADD_MANY = range(15, 17)
 
 #: Sets of moves, as bits.
 SHAPE_MOVES = 1 << MERGE | 1 << FREE | 1 << FUSE
+PRUNING_MOVES = 1 << SWEEP | 1 << REMOVE
 RED_MOVES = 1 << ADD_RED | 1 << TREND
 COLOUR_MOVES = 1 << ADD_NOISE | 1 << DISSOLVE | 1 << SKIRT
 ALL_MOVES = (1 << 17) - 1 - (1 << ADD_RED)  #: `ADD_NOISE` takes in `ADD_RED`

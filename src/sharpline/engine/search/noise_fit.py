@@ -5,6 +5,7 @@ import math
 from numpy.typing import NDArray
 
 from sharpline.core.jit import inner, simd
+from sharpline.engine.model.autoregression import broaden
 from sharpline.engine.model.linear import form_raw_residual
 from sharpline.engine.model.noise import design, noise_price, regression_price, touch, whiten_rows
 from sharpline.engine.model.score import misfit
@@ -48,7 +49,7 @@ def _range(s: State, index: int) -> tuple[float, float]:
     if index == WEIGHT_FLOOR:
         return -20.0, 8.0 if settings.weighted else -20.0
     if index == CHANNEL_ERROR:
-        if not s.work.strong_rows:
+        if not s.settings.strong_rows:
             return 0.0, 0.0
         return -6.0, math.log(WORST_CHANNELS * s.work.row_energy[0] / (settings.samples * s.fit.variance) + 1e-2)
     section, which = divmod(index - FIRST_SECTION, 3)
@@ -179,13 +180,14 @@ def _burg(s: State) -> None:
             lowest, lowest_order = cost, order
         if cost < best:
             best, noise.order = cost, order
+    broaden(s, NARROWEST_HUMP)
 
 
 @inner
 def adapts(s: State) -> bool:
     """Whether the noise has anything to fit but its level."""
     noise = s.fit.noise[0]
-    return noise.sections > 0 or noise.regressive or s.settings.weighted or s.work.strong_rows > 0
+    return noise.sections > 0 or noise.regressive or s.settings.weighted or s.settings.strong_rows > 0
 
 
 @inner

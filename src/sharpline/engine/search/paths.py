@@ -7,15 +7,17 @@ A few steady lines that leave white noise and do not cancel each other need no s
 import math
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import fill_atom
+from sharpline.engine.model.atoms import breadth, fill_atom, nearest, offset
 from sharpline.engine.model.noise import design, is_coloured, whiten
 from sharpline.engine.model.vectors import energy
 from sharpline.engine.search.additions import has_shapes
 from sharpline.engine.search.climb import climb, grow, improve, settle
-from sharpline.engine.search.edits import clear, is_spent, restore, save
-from sharpline.engine.search.moves import ALL_MOVES, COLOUR_MOVES, RED_MOVES, SHAPE_MOVES
+from sharpline.engine.search.edits import append, clear, is_spent, restore, save
+from sharpline.engine.search.moves import ALL_MOVES, COLOUR_MOVES, PRUNING_MOVES, RED_MOVES, SHAPE_MOVES
 from sharpline.engine.search.refine import ROUGH
-from sharpline.engine.state import BEST, FIRST, NOISE_ALONE, State
+from sharpline.engine.search.scan import scan
+from sharpline.engine.search.seeds import ANYWHERE, INSIDE, find_peaks
+from sharpline.engine.state import BEST, DECAY, FIRST, LOCATION, NOISE_ALONE, STEADY, State
 
 #: How widely to search: on from the fit in hand; the same, scanning for shapes at every step; or from all beginnings.
 ONWARDS, WIDE, EVERYWHERE = range(3)
@@ -23,9 +25,17 @@ ONWARDS, WIDE, EVERYWHERE = range(3)
 FEW = 12
 #: A white path is followed while it might cost up to this many times what the best explanation leaves room for.
 SLACK = 1.1
+#: And for at most this share of the budget, so that the paths after it get their turn.
+WHITE_SHARE = 0.15
 #: A path that has grown to within so many nats of the best may yet pass it.
 CONTENDING = 15.0
+#: The noise's lowest level is sought at so many frequencies.
 PROBES = 16
+#: A path that gets to so many lines is not done within its share of the budget.
+MANY_LINES = 56
+JUMBLED_BREADTHS = 1.7
+#: An alias is followed if it reaches this share of the highest peak.
+ALIAS_SHARE = 0.7
 
 
 @inner
@@ -64,21 +74,34 @@ def _measure_room(s: State) -> None:
 
 
 @inner
-def _is_plain(s: State, fit_place: int) -> bool:
-    restore(s, fit_place)
+def _is_plain(s: State) -> bool:
     return not (is_coloured(s.fit.noise[0]) or (s.settings.finds_shapes and has_shapes(s)))
 
 
 @inner
-def _try_white(s: State, shapes: bool) -> None:
+def _is_jumbled(s: State) -> bool:
+    """Whether several components overlap their neighbours, as those do that mimic noise."""
+    overlapping = 0
+    for k in range(s.fit.count):
+        other, apart = nearest(s.settings, s.fit, s.fit.parts[k].theta[LOCATION], k)
+        overlapping += other >= 0 and apart * min(breadth(s.fit.parts[other]) / breadth(s.fit.parts[k]), 1.0) < JUMBLED_BREADTHS
+    return overlapping > 2
+
+
+@inner
+def _try_white(s: State, born_free: int, shapes: bool) -> None:
     """Lines in white noise, for as long as they could win. That finds a comb, which is its own noise floor."""
     _measure_room(s)
     _start_anew(s)
+    s.work.born_free, s.work.allowance = born_free, min(s.work.effort + WHITE_SHARE * s.settings.budget, s.settings.budget)
     grow(s, s.settings.capacity, shapes, True)
-    s.work.floor_rss = math.inf
-    if s.fit.score < s.work.saved[BEST].score + CONTENDING and s.fit.score != s.work.saved[FIRST].score:
+    s.work.floor_rss, s.work.born_free = math.inf, s.settings.fixed_shape
+    s.work.allowance += 0.5 * WHITE_SHARE * s.settings.budget
+    spare = CONTENDING + (3 * s.fit.count if born_free != s.settings.fixed_shape else 0)  # decays that it may not need
+    if s.fit.score < s.work.saved[BEST].score + spare and s.fit.score != s.work.saved[FIRST].score:
         climb(s, _allowed_moves(s), s.settings.capacity, False)
         _keep_if_best(s)
+    s.work.allowance = s.settings.budget
 
 
 @inner
@@ -89,54 +112,116 @@ def _go_on(s: State) -> None:
 
 
 @inner
+def _try_aliases(s: State) -> None:
+    """Grow anew from each alias of the strongest line, as the weaker lines have been placed to suit that one."""
+    settings, work, strongest = s.settings, s.work, 0
+    for k in range(s.fit.count):
+        strongest = k if s.fit.parts[k].level > s.fit.parts[strongest].level else strongest
+    taken = s.fit.parts[strongest].theta[LOCATION]
+    save(s, BEST)
+    _start_anew(s)
+    scan(s, settings.residual_at, 0.0, 0.0)
+    find_peaks(s, ANYWHERE if settings.count < 0 else INSIDE, len(work.aliases), ALIAS_SHARE)
+    number = work.peaks
+    for n in range(number):
+        work.aliases[n] = work.peak[n]
+    for n in range(number):
+        if abs(offset(settings, work.aliases[n], taken)) > 0.5:
+            clear(s)
+            append(s, work.aliases[n], 0.0, 0.0, settings.count >= 0)
+            settle(s, math.inf, ROUGH)
+            grow(s, min(work.saved[BEST].count + 1, settings.capacity), False, False)
+            if s.fit.score < work.saved[BEST].score + CONTENDING:
+                climb(s, _allowed_moves(s), settings.capacity, False)
+                _keep_if_best(s)
+    restore(s, BEST)
+
+
+@inner
+def overflows(s: State) -> bool:
+    """After `explain`: whether a path ran out of room for lines, and the noise took them in."""
+    full = s.work.most_seen >= s.settings.capacity or s.work.most_seen >= MANY_LINES
+    return full and s.settings.count < 0 and (s.fit.count == s.settings.capacity or s.work.is_rugged or is_coloured(s.fit.noise[0]) or s.fit.count < s.work.most_seen - 8)
+
+
+@inner
 def _mark(s, path):  # TRACE
     s.work.tracing[min(s.work.traced, 3999), 0] = -1 - path  # TRACE
     s.work.traced += 1  # TRACE
 
 
 @inner
+def _try_whites(s: State, is_crowd: bool) -> None:
+    """Steady lines; decaying ones; and for a crowd, which may be the pieces of a wide chirp, any shapes."""
+    _mark(s, 1)  # TRACE
+    _try_white(s, s.settings.fixed_shape, False)
+    for any_shapes in range(1 + is_crowd if s.settings.finds_shapes else 0):
+        restore(s, BEST)
+        if not _is_plain(s) or (any_shapes and s.fit.count >= FEW):
+            _mark(s, 2)  # TRACE
+            _try_white(s, STEADY if any_shapes else STEADY | 1 << DECAY, any_shapes == 1)
+    restore(s, BEST)
+
+
+@inner
+def _try_noise_first(s: State) -> None:
+    """Lines added to any noise that was fitted without them; and to red noise alone, which cannot swallow them."""
+    _mark(s, 4)  # TRACE
+    restore(s, NOISE_ALONE)
+    if abs(s.fit.score - s.work.saved[FIRST].score) > 1:
+        _go_on(s)
+    _mark(s, 3)  # TRACE
+    _start_anew(s)
+    if improve(s, RED_MOVES) and abs(s.fit.score - s.work.saved[NOISE_ALONE].score) > 1:
+        _go_on(s)
+
+
+@inner
 def explain(s: State, reach: int) -> None:
     """Search from the fit in hand, and leave the best there."""
+    _follow_paths(s, reach)
+    if is_spent(s):  # what does not pay goes even then
+        s.work.allowance = s.work.effort + WHITE_SHARE * s.settings.budget
+        improve(s, PRUNING_MOVES)
+        s.work.allowance = s.settings.budget
+
+
+@inner
+def _follow_paths(s: State, reach: int) -> None:
     settings, fit, allowed = s.settings, s.fit, _allowed_moves(s)
     most = min(max(fit.count, settings.count) + FEW, settings.capacity)
-    s.work.floor_rss = math.inf
+    s.work.floor_rss, s.work.is_rugged = math.inf, False
     settle(s, math.inf, ROUGH)
+    if reach == WIDE:
+        improve(s, RED_MOVES)
     grow(s, most, settings.finds_shapes, reach == WIDE)
     stopped = fit.count == most < settings.capacity
     if not stopped or reach != EVERYWHERE:
         climb(s, allowed, settings.capacity if reach == ONWARDS else most, reach == WIDE)
-    coloured = is_coloured(fit.noise[0])
-    if reach != EVERYWHERE or not (stopped or coloured or (settings.finds_shapes and has_shapes(s))):
+    if reach != EVERYWHERE:
+        return
+    if settings.aliased and fit.count > 1 and not stopped:
+        _try_aliases(s)
+    if _is_plain(s) and not (stopped or s.work.is_rugged):
         return
 
+    is_crowd = stopped or is_coloured(fit.noise[0]) or _is_jumbled(s)
     save(s, FIRST)
     save(s, BEST)
-    if (stopped or coloured) and settings.finds_colour:
+    if is_crowd:
         _mark(s, 4)  # TRACE
         _start_anew(s)
         improve(s, allowed)
         save(s, NOISE_ALONE)
         _keep_if_best(s)
-    _mark(s, 1)  # TRACE
-    _try_white(s, False)
-    if settings.finds_shapes and (stopped or coloured) and (not _is_plain(s, BEST) or fit.count >= FEW):
-        _mark(s, 2)  # TRACE
-        _try_white(s, True)
-    restore(s, BEST)
-    is_beaten = fit.score < s.work.saved[FIRST].score and not is_coloured(fit.noise[0])
-    if stopped and not is_beaten:
+    _try_whites(s, is_crowd)
+    is_doubtful = is_coloured(fit.noise[0]) or _is_jumbled(s) or fit.score == s.work.saved[FIRST].score
+    if stopped and is_doubtful:
         _mark(s, 0)  # TRACE
         restore(s, FIRST)
         improve(s, allowed)
         _go_on(s)
-    restore(s, BEST)
-    if is_coloured(fit.noise[0]) and (stopped or coloured) and not is_spent(s):
-        _mark(s, 4)  # TRACE
-        restore(s, NOISE_ALONE)
-        if abs(fit.score - s.work.saved[FIRST].score) > 1:
-            _go_on(s)
-        _mark(s, 3)  # TRACE
-        _start_anew(s)
-        if improve(s, RED_MOVES) and abs(fit.score - s.work.saved[NOISE_ALONE].score) > 1:
-            _go_on(s)
+        restore(s, BEST)
+    if is_crowd and is_doubtful and settings.finds_colour:
+        _try_noise_first(s)
     restore(s, BEST)

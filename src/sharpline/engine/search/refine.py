@@ -57,6 +57,9 @@ def linearise(s: State) -> None:
     Leaves the first row's `inv(L) A^T J` in `work.shadow`.
     """
     settings, work, slots = s.settings, s.work, slots_in_use(s)
+    if work.is_linearised:
+        return
+    work.is_linearised = True
     _list_parameters(s)
     for p in range(work.parameters):
         work.gradient[p] = 0.0
@@ -147,7 +150,7 @@ def refine(s: State, tolerance: float, abandon_above: float) -> None:
                 continue
         else:
             fit.variance = misfit(s, fit.rss, used)[1]
-            ridge, enough = wanted_ridge(s), tolerance * fit.variance
+            ridge, enough = wanted_ridge(s), min(tolerance * fit.variance, 0.02 * fit.rss + 1e-3 * fit.variance)
             stale_ridge = work.ridge > 3 * ridge and work.ridge**2 * work.penalty > 0.02 * enough
             work.ridge, cost, damping = ridge, fit.rss + ridge * work.penalty, damping / 4
             linearise(s)
@@ -155,6 +158,6 @@ def refine(s: State, tolerance: float, abandon_above: float) -> None:
             hopeless = fit.rss - 2 * promised > abandon_above
             if iteration >= MAX_ITERATIONS - 2 or (not stale_ridge and (promised < enough or hopeless)):
                 return
-            finished = not stale_ridge and promised < LAST_STEP * enough and tolerance > 10 * FINE
-        _take_step(s, tolerance * fit.variance)
+            finished = not stale_ridge and promised < min(LAST_STEP * enough, 0.1 * fit.rss) and tolerance > 10 * FINE
+        _take_step(s, min(tolerance * fit.variance, 0.02 * fit.rss))
         tolerance *= IMPATIENCE

@@ -23,6 +23,8 @@ from sharpline.engine.state import (
 
 #: The neighbourhood, in bins to each side, that `scan_contrast` takes as the background.
 BACKGROUND_BINS = 12.0
+#: The logarithm of noise's periodogram lies this far under that of its mean, on average.
+EULER = 0.5772
 
 
 @simd
@@ -101,7 +103,7 @@ def scan_contrast(s: State) -> None:
     for cell in range(settings.cells):
         sums[cell + 1] = sums[cell] + math.log(abs(power[cell + 1]) + 1e-30)
     # The geometric mean of noise's periodogram lies this far under its level.
-    level = settings.snapshots * math.exp(-0.5772 / settings.snapshots)
+    level = settings.snapshots * math.exp(-EULER / settings.snapshots)
     for cell in range(settings.cells):
         low, high = max(cell - reach, 0), min(cell + reach + 1, settings.cells)
         power[cell + 1] *= level * math.exp((sums[low] - sums[high]) / (high - low))
@@ -120,6 +122,19 @@ def _own_level(s: State, total: float, width: int) -> tuple[float, float]:
 
 
 @inner
+def _is_rugged(s: State, mean: float) -> bool:
+    """Whether the scan's geometric mean lies further under its mean than noise and the fitted lines' holes explain."""
+    settings, total, running, scale = s.settings, 0.0, 1.0, 1 / (mean + 1e-300)
+    for cell in range(settings.cells):
+        running *= s.power[GAIN, cell + 1] * scale + 1e-3
+        if not cell & 31:
+            total, running = total + math.log(running), 1.0
+    bins = min(settings.cells * settings.cell_width, settings.numbers / settings.snapshots)
+    allowed = (EULER + 3 * s.fit.count / bins) / settings.snapshots + 4.5 / math.sqrt(bins * settings.snapshots)
+    return (total + math.log(running)) / settings.cells < -allowed
+
+
+@inner
 def measure_colour(s: State) -> None:
     """From a scan, the stretches of spectrum that would gain most from a noise level of their own.
 
@@ -130,6 +145,7 @@ def measure_colour(s: State) -> None:
     running = sums[0] = 0.0
     for cell in range(cells):
         running = sums[cell + 1] = running + s.power[GAIN, cell + 1]
+    work.is_rugged = _is_rugged(s, running / cells)
     # A fitted line has taken the noise around it too, which is no sign of colour.
     hole = 1.5 * running / (cells * settings.cell_width)
     for k in range(s.fit.count):
@@ -137,6 +153,7 @@ def measure_colour(s: State) -> None:
         for cell in range(max(int(where / settings.cell_width), 0) + 1, cells + 1):
             sums[np.uint32(cell)] += hole
     work.colour_hope = work.hump_hope = work.red_hope = 0.0
+    independent = min(settings.numbers / (settings.snapshots * cells * settings.cell_width), 1.0)  # share of the bins
     width = max(int(2 / settings.cell_width), 2)
     while 2 * width <= cells:
         highest, lowest, place = 0.0, math.inf, 0
@@ -146,7 +163,8 @@ def measure_colour(s: State) -> None:
             if total > highest:
                 highest, place = total, first
         hope, height = _own_level(s, highest, width)
-        work.colour_hope = max(work.colour_hope, hope, _own_level(s, lowest, width)[0])
+        hope *= independent
+        work.colour_hope = max(work.colour_hope, hope, independent * _own_level(s, lowest, width)[0])
         if hope > work.hump_hope:
             work.hump_hope, work.hump_height, work.hump_width = hope, height, width * settings.cell_width
             work.hump_centre = settings.domain_low + (place + 0.5 * (width - 1)) * settings.cell_width

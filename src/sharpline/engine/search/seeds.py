@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sharpline.core.jit import inner
 from sharpline.core.peaks import parabola
@@ -22,6 +23,16 @@ CHIRP_STEP = 3.0
 
 
 @inner
+def _highest(values: NDArray) -> float:
+    a = b = c = d = values[-1] if len(values) else 0.0  # four at once, as each comparison waits for the last
+    for n in range(len(values) >> 2):
+        a, b, c, d = max(a, values[4 * n]), max(b, values[4 * n + 1]), max(c, values[4 * n + 2]), max(d, values[4 * n + 3])
+    for n in range(len(values) & ~3, len(values)):
+        a = max(a, values[n])
+    return max(a, b, c, d)
+
+
+@inner
 def find_peaks(s: State, region: int, most: int, share: float) -> None:
     """The `most` highest maxima of the scan in `region` that reach `share` of the highest, best first."""
     settings, work, power = s.settings, s.work, s.power[GAIN]
@@ -30,10 +41,9 @@ def find_peaks(s: State, region: int, most: int, share: float) -> None:
     last = min(int((settings.band_high - settings.domain_low) / width), settings.cells - 1)
     start, stop = (first, last + 1) if region == INSIDE else (0, settings.cells)
     skipped = max(last + 1 - first, 0) if region == OUTSIDE else 0
-    least, work.peaks = 0.0, 0
-    for n in range(start, stop - skipped):
-        least = max(least, power[np.uint32(1 + n + skipped * (n >= first))])
-    least *= share * OUTSIDE_DISCOUNT
+    work.peaks = 0
+    least = _highest(power[1 + start : 1 + (first if skipped else stop)])
+    least = max(least, _highest(power[1 + first + skipped : 1 + stop]) if skipped else 0.0) * share * OUTSIDE_DISCOUNT
     for n in range(start, stop - skipped):
         cell = n + skipped * (n >= first)
         here = power[np.uint32(cell + 1)]
@@ -85,10 +95,13 @@ def best_decay(s: State, region: int) -> tuple[float, float, float]:
 
 
 @inner
-def best_chirp(s: State, region: int, steady_gain: float) -> tuple[float, float, float]:
-    """The same for a chirp. Its peak falls only as one over the error of the rate, so the rate can be bisected."""
+def best_chirp(s: State, region: int, steady_gain: float, widest: float) -> tuple[float, float, float]:
+    """The same for a chirp of about `widest` bins at most.
+
+    Its peak falls only as one over the error of the rate, so the rate can be bisected.
+    """
     best, size = (0.0, 0.0, 0.0), CHIRP_STEP
-    while size <= max(s.settings.domain_high - s.settings.domain_low, CHIRP_STEP):
+    while size <= max(min(s.settings.domain_high - s.settings.domain_low, widest), CHIRP_STEP):
         highest = 0.0
         for chirp in (size, -size):
             gain, location = _top(s, region, 0.0, chirp)

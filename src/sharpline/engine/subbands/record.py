@@ -4,7 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.problem import COMPONENT, TREND_LENGTH, Problem
+from sharpline.core.sampling import Sampling
 from sharpline.core.waves import add_lines, add_trend
+
+#: A decay needs a core of this many bins per neper, or too much of it would lie in the faded start.
+BINS_PER_NEPER = 8.0
 
 
 class Record:
@@ -15,13 +19,18 @@ class Record:
         self.table, self.coefficients = np.empty(0, COMPONENT), np.empty((0, len(rows)), complex)
         self.trend = np.zeros((TREND_LENGTH * self.sampling.real, len(rows)))
         self.residual = rows.copy()
-        if self.sampling.real:
-            self.trend[0] = rows.mean(axis=1)
-            self.residual -= self.trend[0, :, None]
+        self.centre()
         self.energy = self.residual_energy()
         self.version = 0  #: of the residual
         self._queued: list[tuple[NDArray, NDArray]] = []
         self._trend_change = np.zeros_like(self.trend)
+
+    def centre(self) -> None:
+        """Move the mean of a real residual into the offset."""
+        if self.sampling.real:
+            mean = self.residual.mean(axis=1)
+            self.trend[0] += mean
+            self.residual -= mean[:, None]
 
     def residual_energy(self) -> float:
         return float(np.vdot(self.residual, self.residual).real)
@@ -44,6 +53,11 @@ class Record:
             add_trend(self.residual[None], sampling.positions, sampling.span, self._trend_change[None])
             self.version += 1
         self._queued, self._trend_change = [], np.zeros_like(self.trend)
+
+
+def breadth_bins(table: NDArray, sampling: Sampling) -> NDArray[np.float64]:
+    """How wide a core each component needs."""
+    return np.maximum(np.abs(table["chirp"]) * sampling.extent, BINS_PER_NEPER * np.abs(table["decay"])) * sampling.extent
 
 
 def as_lines(table: NDArray) -> tuple[NDArray, NDArray, NDArray]:

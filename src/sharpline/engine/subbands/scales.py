@@ -6,7 +6,6 @@ lines would give at the slower rate. The difference does no harm: the search is 
 """
 
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -86,12 +85,6 @@ class Scale:
         self.fade = FADE_SAMPLES * lattice.duration / self.width
         self._samplings: dict[tuple, tuple[Sampling, NDArray, NDArray]] = {}
 
-    @cached_property
-    def _tapered_weights(self) -> NDArray[np.float64]:
-        weights = np.ones(len(self.lattice.sampling)) if self.lattice.weights is None else self.lattice.weights.copy()
-        _fade(weights, self.lattice.sampling.positions, self.fade)
-        return weights
-
     def tile_of(self, location: NDArray) -> NDArray[np.intp]:
         lattice = self.lattice
         where = (lattice.sampling.folded(location) - lattice.centre) * lattice.duration
@@ -131,6 +124,20 @@ class Scale:
         inside = (band.bins >= 0) & (band.bins < spectrum.shape[1]) | (not self.lattice.sampling.real)
         spectrum[:, band.bins[inside] % spectrum.shape[1]] -= (values.conj() if band.sign < 0 else values)[:, inside]
 
+    def _weights(self, cells: int) -> NDArray[np.float64]:
+        """What a record of ones gives in each cell, through the same filter as the data."""
+        lattice, record = self.lattice, self.lattice.sampling
+        start = (lattice.duration / cells - lattice.step) / 2
+        if record.uniform and lattice.weights is None:
+            centres = start + np.arange(cells) * lattice.duration / cells
+            weight = lattice.duration / cells * ((centres > 0) & (centres < record.positions[-1]))
+            _fade(weight, np.r_[0, np.clip(centres[1:-1], 0, record.positions[-1]), record.positions[-1]], self.fade)
+            return weight
+        ones = np.exp(2j * np.pi * lattice.centre * record.positions) if lattice.centre else np.ones(len(record))
+        bins = np.arange(cells // 2 + 1)
+        spectrum = lattice.transform(ones[None], self.fade)[0].take(bins, mode="clip")
+        return scipy.fft.irfft(spectrum * np.exp(2j * np.pi * bins * start / lattice.duration), cells)
+
     def _turn(self, band: Subband) -> NDArray[np.complex128]:
         """Moves the subband's first sample to the middle of its cell."""
         assert band.bins is not None and band.sampling.step
@@ -143,11 +150,7 @@ class Scale:
             lattice, record, cells = self.lattice, self.lattice.sampling, self.width * (2 if real else 1)
             step = lattice.duration / cells
             edges = np.arange(cells + 1) * step - lattice.step / 2
-            running = np.cumsum(self._tapered_weights)
-            if record.uniform:  # a sample that straddles two cells is shared
-                weight = np.diff(np.interp(edges, np.append(-0.5, record.positions + 0.5), np.append(0, running)))
-            else:
-                weight = np.diff(np.append(0, running)[np.searchsorted(record.positions, edges)])
+            weight = self._weights(cells)
             kept = weight > LEAST_WEIGHT * np.median(weight[weight > 0])
             even = record.uniform and lattice.weights is None
             domain = (0.0 if real else -0.5 / step, 0.5 / step)

@@ -14,7 +14,7 @@ from sharpline.engine.model.prior import Prior
 from sharpline.engine.posterior.broad import humps, with_broad
 from sharpline.engine.search.paths import EVERYWHERE, ONWARDS, WIDE
 from sharpline.engine.subbands import screen
-from sharpline.engine.subbands.record import Record
+from sharpline.engine.subbands.record import Record, breadth_bins
 from sharpline.engine.subbands.scales import Lattice, Scale, Subband
 from sharpline.engine.subbands.visit import Visitor
 from sharpline.engine.window import ALIAS_POWER, highest_sidelobe
@@ -23,19 +23,20 @@ from sharpline.engine.window import ALIAS_POWER, highest_sidelobe
 SCALE_STEP, LARGEST_SUBBAND = 4, 2**16
 #: Up to this width of core, in bins, a hump is searched, as it may be a comb. Wider ones are read off the spectrum.
 WIDEST_SEARCHED_HUMP = 2**11
-#: A decay needs a core of this many bins per neper, or too much of it would lie in the faded start.
-BINS_PER_NEPER = 8.0
 #: A subband is visited again if it has changed by so many noise variances.
-NOTICEABLE = 0.5
+NOTICEABLE, NOTICEABLE_PER_LINE = 0.5, 0.1
+#: The wide scales are swept when the finest has settled, and after these sweeps in any case.
+WIDE_AFTER = (2, 5)
 MAX_SWEEPS, MAX_SWEEPS_ALIASED = 10, 64
 
 
 def analyse(rows: NDArray, problem: Problem, depth: int, prior: Prior) -> Components:
     """Explain one signal, (rows, samples)."""
     sweeper = _Sweeper(rows, problem, depth, prior)
+    sweeper.sweep_wide(humps=False)  # the finest scale would take a wide chirp to pieces
     for sweep in range(MAX_SWEEPS_ALIASED if sweeper.sidelobe > ALIAS_POWER else MAX_SWEEPS):
-        changed = sweep == 0 and sweeper.sweep_wide()
-        if not (sweeper.sweep(0) or (sweep and sweeper.sweep_wide()) or changed):
+        changed = sweeper.sweep(0)
+        if (not changed or sweep in WIDE_AFTER) and not (sweeper.sweep_wide(humps=True) or changed):
             break
     while problem.count and sweeper.force(problem.count):
         pass
@@ -47,21 +48,22 @@ class _Sweeper:
         self.problem, self.sampling = problem, problem.sampling
         self.record, self.lattice = Record(rows, problem), Lattice(problem.sampling)
         self.visitor = Visitor(self.record, problem, depth, prior)
-        self.sidelobe, self.crowded = highest_sidelobe(problem.sampling), False
+        self.sidelobe = highest_sidelobe(problem.sampling)
         bins = self.lattice.last - self.lattice.first
         self.scales = [Scale(self.lattice, min(screen.CELLS, bins), is_finest=True)]
         while (core := SCALE_STEP * self.scales[-1].core_bins) <= min(bins / 4, len(self.sampling) / 8, LARGEST_SUBBAND / 2):
             self.scales.append(Scale(self.lattice, core))
-        #: By (level, tile): what the last visit left and its noise power, and the humps that it found.
+        #: By (level, tile): what the last visit left, the energy of a noticeable change, and the humps that it found.
         self.left: dict[tuple[int, int], tuple[NDArray, float]] = {}
         self.broad: dict[tuple[int, int], NDArray] = {}
+        self.overflowing: dict[tuple[int, int], bool] = {}
         self._raw_bands: dict[int, Subband] = {}
         self._screened: tuple[int, list[NDArray]] = -1, []
 
     def sweep(self, level: int, loudness: NDArray | None = None) -> bool:
         """Visit the subbands of one scale that are loud or hold its components; say whether any changed."""
         scale, record, changed = self.scales[level], self.record, False
-        held = np.unique(scale.tile_of(record.table["location"][self._levels() == level]))
+        held = np.union1d(scale.tile_of(record.table["location"][self._levels() == level]), self._with_humps(level))
         if loudness is not None and not (held.size or loudness.any()):
             return False
         spectrum = self.lattice.transform(record.residual, scale.fade)
@@ -74,17 +76,19 @@ class _Sweeper:
         bar = 0.0
         for tile in [*tiles, *np.setdiff1d(held, tiles)]:
             waits = loudness[tile] < bar or len(record.table) >= limits.LINES
-            self.crowded |= len(record.table) >= limits.LINES
             if (tile in held or not waits) and self._visit(level, tile, spectrum):
                 changed, bar = True, max(bar, 2 * self.sidelobe * loudness[tile])
         record.settle()
         return changed
 
-    def sweep_wide(self) -> bool:
-        """The same for the record's raw samples, and then all the scales but the finest."""
-        changed = self._visit_raw()
-        for level in range(len(self.scales) - 1, 0, -1):
-            changed |= self.sweep(level, self._wide_loudness()[level])
+    def sweep_wide(self, humps: bool) -> bool:
+        """The same for the other scales and the raw samples. A hump is tried in the narrowest first, as is cheapest."""
+        changed = False
+        for level in range(1, len(self.scales) + 1)[:: 1 if humps else -1]:
+            if level == len(self.scales):
+                changed |= self._visit_raw(humps)
+            else:
+                changed |= self.sweep(level, self._wide_loudness()[level][int(humps)])
         return changed
 
     def force(self, count: int) -> bool:
@@ -104,12 +108,15 @@ class _Sweeper:
 
     def result(self) -> Components:
         record, snapshots = self.record, self.problem.snapshots
+        record.centre()
         values, summary = len(self.sampling) * snapshots, np.zeros(1, SUMMARY)
         summary["power"], summary["residual_power"] = record.energy / values, record.residual_energy() / values
         used = len(record.table) * (snapshots + 0.5) * (2 if self.sampling.real else 1)
-        summary["noise_power"], summary["crowded"] = record.residual_energy() / max(values - used, 1), self.crowded
+        summary["noise_power"] = record.residual_energy() / max(values - used, 1)
+        summary["crowded"] = len(record.table) >= limits.LINES or any(self.overflowing.values())
         found = Components(record.table[None], record.coefficients[None], record.trend[None], summary)
-        return with_broad(found, self._broad(), self.sampling.real, snapshots)
+        broad = self._broad()
+        return with_broad(found, broad, self.sampling.real, snapshots, self._median_power() if len(broad) else 0.0)
 
     def _visit(self, level: int, tile: int, spectrum: NDArray, more: int = 0) -> bool:
         scale = self.scales[level]
@@ -119,12 +126,12 @@ class _Sweeper:
             scale.subtract(spectrum, band, change)
         return change is not None
 
-    def _visit_raw(self) -> bool:
+    def _visit_raw(self, humps: bool) -> bool:
         """The widest decays and chirps. Of a very long record only the head is taken, which holds the decays."""
         level, samples = len(self.scales), len(self.sampling)
         size = samples if samples <= LARGEST_SUBBAND else min(max(2**11, samples // 256), LARGEST_SUBBAND)
         rings = screen.starts_loud(self.record.residual[:, :size])
-        if self.problem.shape == "steady" or not (rings or (self._levels() == level).any() or self._wide_loudness()[level].any()):
+        if self.problem.shape == "steady" or not (rings or (self._levels() == level).any() or self._with_humps(level).size or self._wide_loudness()[level][int(humps)].any()):
             return False
         head = self.sampling if size == samples else self.sampling.subset(np.arange(samples) < size)
         band = self._raw_bands.setdefault(size, Subband(replace(head, band=head.domain), head.domain, is_head=size < samples))
@@ -134,25 +141,28 @@ class _Sweeper:
 
     def _search(self, key: tuple[int, int], band: Subband, residual: NDArray, per_cell: float, more: int) -> NDArray | None:
         """Visit a subband unless it is as the last visit left it; return the change of the model, if noticeable."""
-        last, noise_power = self.left.get(key, (np.zeros_like(residual), 0.0))
+        last, noticeable = self.left.get(key, (np.zeros_like(residual), 0.0))
         (level, _), moved, levels = key, np.sum(np.abs(residual - last) ** 2), self._levels()
         is_new = moved > 0.3 * np.sum(np.abs(residual) ** 2)
-        if not (more or (moved > NOTICEABLE * noise_power and (is_new or not level or (levels == level).any()))):
+        if not (more or (moved > noticeable and (is_new or not level or (levels == level).any() or len(self.broad[key])))):
             return None
-        searches_humps = band.bins is not None and self.scales[level].core_bins <= WIDEST_SEARCHED_HUMP
+        searches_humps = len(band.sampling) <= 2.1 * WIDEST_SEARCHED_HUMP * (1 + band.sampling.real) and not band.is_head
         reach = ONWARDS if not (is_new or level) else EVERYWHERE if is_new and searches_humps else WIDE
         # At first a wide subband takes the narrow lines too, as they may stand in for a wide one.
-        takes_narrow = key not in self.left and not band.is_head
-        outcome = self.visitor.visit(band, residual, levels <= level if takes_narrow else levels == level, per_cell, reach, more)
-        self.left[key], self.broad[key] = (residual - outcome.change, outcome.noise_power), outcome.broad
-        self.crowded |= outcome.crowded and not key[0]
-        return outcome.change if np.sum(np.abs(outcome.change) ** 2) > NOTICEABLE * outcome.noise_power or more else None
+        takes_narrow = reach == EVERYWHERE and key not in self.left
+        narrowest = self.scales[0].core_bins / 2 * (reach == WIDE)
+        outcome = self.visitor.visit(band, residual, levels <= level if takes_narrow else levels == level, per_cell, reach, narrowest, more)
+        noticeable = outcome.noise_power * (NOTICEABLE + NOTICEABLE_PER_LINE * outcome.lines)
+        self.left[key], self.broad[key] = (residual - outcome.change, noticeable), outcome.broad
+        self.overflowing[key] = outcome.crowded and not level
+        return outcome.change if np.sum(np.abs(outcome.change) ** 2) > self.left[key][1] or more else None
 
     def _levels(self) -> NDArray[np.intp]:
         """The finest scale that each component fits in."""
-        table, extent = self.record.table, self.sampling.extent
-        bins = np.maximum(np.abs(table["chirp"]) * extent**2, BINS_PER_NEPER * np.abs(table["decay"]) * extent)
-        return np.searchsorted([scale.core_bins for scale in self.scales], bins)
+        return np.searchsorted([scale.core_bins for scale in self.scales], breadth_bins(self.record.table, self.sampling))
+
+    def _with_humps(self, level: int) -> NDArray[np.intp]:
+        return np.array([tile for (own, tile), found in self.broad.items() if own == level and len(found)], np.intp)
 
     def _in_band(self) -> int:
         return int(np.sum(self.sampling.beyond_band(self.record.table["location"]) <= 1e-9 / self.sampling.extent))
@@ -168,24 +178,30 @@ class _Sweeper:
         return loudest * np.where(self.sampling.beyond_band(middle) * self.lattice.duration > scale.core_bins / 2, 0.7, 1)
 
     def _wide_loudness(self) -> list[NDArray]:
-        """For each scale, and last for the raw samples, how loud the wide features in each tile are."""
+        """For each scale, and last for the raw samples, how loud each tile's decays and chirps are; and humps too."""
         if self._screened[0] != self.record.version:
-            fade, half = self.scales[min(2, len(self.scales) - 1)].fade, len(self.sampling) // 2
+            # A long fade keeps strong lines from leaking, but would hide a brief transient.
+            fade = self.scales[-1].fade if screen.starts_loud(self.record.residual) else self.lattice.duration / 16
+            half = len(self.sampling) // 2
             early, late = (self._cells(self.lattice.transform(self.record.residual, fade, part), SCALE_STEP) for part in (slice(half), slice(half, None)))
             loudness, looks = [np.zeros(0)], SCALE_STEP * self.problem.snapshots / 2
             for scale in [*self.scales[1:], None]:
-                cells = screen.changes(early, late, looks) * (self.problem.shape != "steady")
+                cells = high = screen.changes(early, late, looks) * (self.problem.shape != "steady")
                 if (scale.core_bins if scale else SCALE_STEP * self.scales[-1].core_bins) <= WIDEST_SEARCHED_HUMP:
                     high = screen.peaks(early + late, 2 * looks, self.problem.false_alarm, False)
                     if self.sampling.real:  # what only falls from zero is no hump
                         high[: np.argmin(np.append(high, 0) > 0)] = 0
-                    cells = np.maximum(cells, high)
-                loudness.append(self._per_tile(cells, scale) if scale else cells)
+                loudness.append(np.array([self._per_tile(c, scale) if scale else c for c in (cells, np.maximum(cells, high))]))
                 if len(early) >= 8 * SCALE_STEP:
                     early, late = (c[: len(c) // SCALE_STEP * SCALE_STEP].reshape(-1, SCALE_STEP).mean(axis=1) for c in (early, late))
                     looks *= SCALE_STEP
             self._screened = self.record.version, loudness
         return self._screened[1]
+
+    def _median_power(self) -> float:
+        """Per sample, of white noise as loud as the residual's spectrum mostly is."""
+        cells = self._cells(self.lattice.transform(self.record.residual, self.scales[0].fade), SCALE_STEP)
+        return float(np.median(cells)) / (len(self.sampling) * self.problem.snapshots)
 
     def _broad(self) -> NDArray:
         """Each hump from the finest scale that holds all of it."""
@@ -201,7 +217,7 @@ class _Sweeper:
 
     def _widest_humps(self) -> list[NDArray]:
         size, found = WIDEST_SEARCHED_HUMP // 16, []
-        cells = self._cells(self.lattice.transform(self.record.residual, self.scales[2].fade), size) + 1e-300
+        cells = self._cells(self.lattice.transform(self.record.residual, self.scales[-1].fade), size) + 1e-300
         power = cells * self.record.residual_energy() / (cells.sum() * len(self.sampling) * self.problem.snapshots)
         grid = self.lattice.centre + (self.lattice.first + (np.arange(len(cells)) + 0.5) * size) / self.lattice.duration
         table = humps(grid, cells, power, self.sampling, self.problem.snapshots)

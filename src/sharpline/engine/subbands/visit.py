@@ -10,10 +10,11 @@ from sharpline.core.problem import Problem
 from sharpline.core.steering import wrap
 from sharpline.core.waves import add_lines, add_trend
 from sharpline.engine import solver, whole
+from sharpline.engine.model.atoms import FASTEST_GROWTH
 from sharpline.engine.model.prior import Prior
 from sharpline.engine.plan import capacity_of, make_plan
 from sharpline.engine.posterior.broad import broad_components
-from sharpline.engine.subbands.record import Record, as_lines
+from sharpline.engine.subbands.record import Record, as_lines, breadth_bins
 from sharpline.engine.subbands.scales import Subband
 
 #: A subband is true to its residual to about this share of the power, so one visit digs no deeper.
@@ -26,6 +27,7 @@ class Outcome(NamedTuple):
     change: NDArray  #: of the model, at the subband's samples
     noise_power: float  #: per sample of the subband
     broad: NDArray  #: its `COMPONENT`s, in the record's terms
+    lines: int
     crowded: bool
 
 
@@ -40,11 +42,12 @@ class Visitor:
         self._plans: dict[Problem, tuple] = {}
 
     def visit(
-        self, band: Subband, residual: NDArray, movable: NDArray, per_cell: float, reach: int, more: int = 0
+        self, band: Subband, residual: NDArray, movable: NDArray, per_cell: float, reach: int, narrowest: float, more: int = 0
     ) -> Outcome:
         """`movable` marks the components that may be refitted. With `more`, so many are added, paying or not.
 
-        `per_cell` is how many of the record's samples make one of the subband's.
+        `per_cell` is how many of the record's samples make one of the subband's. Components under `narrowest`, by
+        `breadth_bins`, are left to a finer scale.
         """
         record, sampling = self.record, band.sampling
         own = movable.copy()
@@ -69,6 +72,9 @@ class Visitor:
         table, coefficients = found.table[0, present], found.coefficients[0, present]
         table["location"] = _unwrapped(table, coefficients, band)
         kept = self._in_core(band, table["location"])
+        if band.bins is not None:  # what lives for a few of its samples only has leaked in, or is for a wider subband
+            kept &= (table["decay"] * sampling.extent < len(sampling) / 5) & (table["decay"] * sampling.extent > -0.99 * FASTEST_GROWTH)
+        kept &= breadth_bins(table, record.sampling) >= narrowest
         if band.is_head:
             kept &= table["decay"] * sampling.extent > 4
         table, coefficients = table[kept], coefficients[kept]
@@ -82,7 +88,7 @@ class Visitor:
             broad = broad_components(left.noise[0], left.residual[0], sampling, self.problem.snapshots)
             broad["location"] = sampling.folded(broad["location"])
             broad = self._to_record(band, broad[self._in_core(band, broad["location"])], gain)
-        return Outcome(change, left.variance[0], broad, bool(found.summary["crowded"][0]))
+        return Outcome(change, left.variance[0], broad, len(table), bool(found.summary["crowded"][0]))
 
     def _counted(self, posed: Problem, band: Subband, own: NDArray, more: int) -> Problem:
         """The problem of finding `more` in the part of the caller's band that lies in this core."""

@@ -36,16 +36,20 @@ def draw(
     path: str | os.PathLike[str] | None = None,
     *,
     over: Spectrum | SpatialSpectrum | None = None,
+    data: Any = None,
     title: str | None = None,
 ) -> Figure:
     """Draw a result, and save it if `path` is given; otherwise the figure is pyplot's, ready for `show()`.
 
+    With the `data` that estimates came from, it shows their windowed spectrum, the fit and what that leaves.
     `over` is an ordinary spectrum of the same data. Estimates are drawn over it, and a spectrum beside it.
     """
     if type(result) not in _PAINTERS:
         raise InputError(f"cannot draw a {type(result).__name__}")
     if over is not None and not isinstance(result, Lines | Sources | Spectrum | SpatialSpectrum):
         raise InputError(f"a {type(result).__name__} is not drawn over a spectrum")
+    if data is not None and not isinstance(result, Lines | Sources):
+        raise InputError(f"a {type(result).__name__} is not drawn over its data")
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a title in another script
         if path is None:
@@ -54,7 +58,7 @@ def draw(
             figure = pyplot.figure()
         else:
             figure = Figure()
-        _PAINTERS[type(result)](figure, result, *([] if over is None else [over]))
+        _PAINTERS[type(result)](figure, result, **{name: given for name, given in [("over", over), ("data", data)] if given is not None})
         if title:
             figure.suptitle("".join(filter(str.isprintable, title)), parse_math=False)
         if path is not None:

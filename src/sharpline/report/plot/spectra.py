@@ -11,6 +11,7 @@ from sharpline.api.imaging import RangeProfiles
 from sharpline.api.resolution import Limits
 from sharpline.api.results import SpatialSpectrum, Spectrum
 from sharpline.report.plot.style import ESTIMATE, ORDINARY, decibels
+from sharpline.report.units import axis_label
 
 _IMAGE_RANGE_DB = 35
 _CURVE_RANGE_DB = 80
@@ -28,7 +29,7 @@ class Curves(NamedTuple):
     @classmethod
     def of(cls, spectrum: Spectrum | SpatialSpectrum) -> "Curves":
         if isinstance(spectrum, Spectrum):
-            grid, label = spectrum.frequency, f"frequency ({spectrum.unit})"
+            grid, label = spectrum.frequency, axis_label(spectrum.unit)
         else:
             grid, label = spectrum.angle_deg, "angle (deg)"
         return cls(grid, label, spectrum.values.reshape(-1, len(grid)), spectrum.kind, spectrum.method)

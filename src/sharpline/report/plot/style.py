@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-ESTIMATE, ORDINARY = "#c4342b", "#6b7a8f"
+ESTIMATE, ORDINARY, RESIDUAL = "#c4342b", "#6b7a8f", "#1f77b4"
 STYLE: dict[Any, Any] = {
     "figure.figsize": (8, 4.2),
     "figure.constrained_layout.use": True,
