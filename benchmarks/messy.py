@@ -38,7 +38,10 @@ class Messy:
         return 1 + self.decay / np.pi + np.abs(self.chirp) / 2
 
     def __str__(self):
-        lines = ", ".join(f"{f:.1f}/{d:.1f}/{c:.1f}@{10 * np.log10(s):.0f}" for f, d, c, s in zip(self.frequency, self.decay, self.chirp, self.level, strict=True))
+        lines = ", ".join(
+            f"{f:.1f}/{d:.1f}/{c:.1f}@{10 * np.log10(s):.0f}"
+            for f, d, c, s in zip(self.frequency, self.decay, self.chirp, self.level, strict=True)
+        )
         return f"{len(self.x)} {self.x.dtype.kind} {self.colour} {self.sampling} [{lines}]"
 
 
@@ -110,9 +113,13 @@ def never_blinder_than_the_fft(messy, lines):
     if messy.sampling != "even" or len(messy.x) < 64:
         return True
     n, real = len(messy.x), np.isrealobj(messy.x)
-    power = np.abs(np.fft.fft((signal.detrend(messy.x) if real else messy.x) * signal.get_window("blackmanharris", n))) ** 2
+    power = (
+        np.abs(np.fft.fft((signal.detrend(messy.x) if real else messy.x) * signal.get_window("blackmanharris", n))) ** 2
+    )
     sides = np.lib.stride_tricks.sliding_window_view(np.pad(power, 20, mode="wrap"), 16).mean(axis=1)
-    clear = (power > 50 * np.maximum(sides[:n], sides[25:])) & (power >= np.maximum(np.roll(power, 1), np.roll(power, -1)))
+    clear = (power > 50 * np.maximum(sides[:n], sides[25:])) & (
+        power >= np.maximum(np.roll(power, 1), np.roll(power, -1))
+    )
     peaks = np.fft.fftfreq(n, 1 / n)[clear]
     return _covers(lines, peaks[peaks > 3] if real else peaks, 1.5).all()
 
@@ -138,7 +145,9 @@ def has_no_seams(messy, lines):
     options = messy.options | {"band": (0.1 * n, 0.4 * n)} | ({} if times is None else {"times": times[:-1]})
     again = sl.estimate_frequencies(messy.x[:-1], workers=1, **options)
     inside = (np.abs(messy.frequency - 0.25 * n) < 0.15 * n - messy.width) & (messy.level > 300)
-    return np.array_equal(*(_covers(each, messy.frequency[inside], 0.3 * messy.width[inside]) for each in (lines, again)))
+    return np.array_equal(
+        *(_covers(each, messy.frequency[inside], 0.3 * messy.width[inside]) for each in (lines, again))
+    )
 
 
 PROMISES = nothing_is_hidden, never_blinder_than_the_fft, finds_what_is_there, invents_nothing, has_no_seams

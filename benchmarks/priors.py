@@ -24,10 +24,15 @@ TRIALS, STEP = 1000, 1.6
 @cache
 def scenes():
     rng, time = np.random.default_rng(7), np.arange(64) / 64
-    lines = {label: simulate.frequency_scenes(TRIALS, label + simulate.LABEL_OFFSET_DB, seed=rng) for label in (-10, 0, 10, 20)}
+    lines = {
+        label: simulate.frequency_scenes(TRIALS, label + simulate.LABEL_OFFSET_DB, seed=rng)
+        for label in (-10, 0, 10, 20)
+    }
     equal = simulate.line_pairs(TRIALS, 0.35, 13, seed=rng)
-    pairs = simulate.observe(np.arange(64), equal.location, equal.coefficients * rng.uniform(0.1, 1, (TRIALS, 2)), 13, seed=rng)
-    places = simulate.frequency_scenes(TRIALS, 0, length=50, seed=rng).location
+    pairs = simulate.observe(
+        np.arange(64), equal.location, equal.coefficients * rng.uniform(0.1, 1, (TRIALS, 2)), 13, seed=rng
+    )
+    places = simulate.frequency_scenes(3 * TRIALS, 0, length=25, seed=rng).location  # a bin apart in 50 samples
     sizes = (0.1 + np.abs(rng.normal(size=places.shape))) * simulate.random_phases(places.shape, rng)
     unequal = {snr: simulate.observe(np.arange(50), places, sizes, snr, seed=rng) for snr in (10, 20)}
     targets = {
@@ -56,7 +61,10 @@ def panel(prior):
         values = sl.spectrum(found.samples, **options).values
         yield f"PSNR {label}", f"{metrics.psnr(values, metrics.target_spectrum(found.location)).mean():.2f}"
     yield "dip", metrics.dip_resolved(sl.spectrum(pairs.samples, **options).values, pairs.location).mean()
-    yield "pair", metrics.pair_resolved(sl.estimate_frequencies(pairs.samples, **options).frequency, pairs.location).mean()
+    yield (
+        "pair",
+        metrics.pair_resolved(sl.estimate_frequencies(pairs.samples, **options).frequency, pairs.location).mean(),
+    )
     for (snr, found), false_alarm in zip(unequal.items(), (0.2, 0.01), strict=True):
         frequency = sl.estimate_frequencies(found.samples, false_alarm=false_alarm, **options).frequency
         yield f"Chamfer {snr}", metrics.chamfer(frequency, found.location).mean()
@@ -74,7 +82,9 @@ def panel(prior):
 
 def compare(priors):
     results = {name: dict(panel(prior)) for name, prior in priors.items()}
-    return table("Priors", ["", *next(iter(results.values()))], [[name, *row.values()] for name, row in results.items()])
+    return table(
+        "Priors", ["", *next(iter(results.values()))], [[name, *row.values()] for name, row in results.items()]
+    )
 
 
 if __name__ == "__main__":

@@ -1,26 +1,15 @@
 import numpy as np
 import pytest
 
-from sharpline.api.results import Sources
-from sharpline.report.estimates import remarks
+import sharpline as sl
+from sharpline.report.notes import doubts
 from sharpline.report.text import with_error
 
+ULA = sl.LinearArray.uniform(12)
 
-def sources(angles, stds, residual=0.01):
-    ones = np.ones(len(angles))
-    return Sources(
-        angle_deg=np.array(angles, float),
-        angle_std_deg=np.array(stds, float),
-        amplitude=ones,
-        phase=ones,
-        probability=ones,
-        coefficients=ones + 0j,
-        count=len(angles),
-        noise_power=0.1,
-        residual_fraction=residual,
-        method="ml",
-        resolution=1 / 6,
-    )
+
+def sources(angles, snr_db, **options):
+    return sl.estimate_directions(sl.simulate_snapshots(angles, ULA, snr_db=snr_db, seed=1), ULA, **options)
 
 
 @pytest.mark.parametrize(
@@ -42,16 +31,45 @@ def test_values_are_rounded_to_their_error(value, std, text):
 
 
 @pytest.mark.parametrize(
-    ("result", "tags"),
+    ("scene", "options", "tags"),
     [
-        (sources([-2, 3], [0.2, 0.2]), []),
-        (sources([], [], residual=1), []),
-        (sources([10], [0.2], residual=0.7), ["poor fit"]),
-        (sources([1, 3], [0.8, 0.8]), ["barely separated"]),
-        (sources([1], [2]), ["may be a pair"]),
-        (sources([-80], [1]), ["near endfire"]),
+        (([-20, 30], 30), {}, []),
+        (([10], -30), {}, ["nothing"]),
+        (([40], 30), {"fov_deg": (-10, 10)}, ["much outside"]),
+        (([1, 3], 5), {"count": 2, "fov_deg": (-5, 9)}, ["barely separated"]),
+        (([1], -2), {"count": 1, "fov_deg": (-5, 5)}, ["may be a pair"]),
+        (([-78], 40), {}, ["near endfire"]),
     ],
 )
-def test_doubts_are_put_in_words(result, tags):
-    assert list(remarks(result)) == tags
-    assert str(result).count("Note: ") == len(tags)
+def test_doubts_are_put_in_words(scene, options, tags):
+    result = sources(*scene, **options)
+    assert list(doubts(result)) == tags
+    assert [line.removeprefix("Note: ") for line in str(result).splitlines() if "Note" in line] == list(result.notes)
+
+
+def test_a_batch_has_the_notes_of_its_signals():
+    x = sl.simulate_tones([0.1, 0.108], 48, snr_db=0, rows=60, seed=0) * np.linspace(0, 1, 60)[:, None] ** 2
+    lines = sl.estimate_frequencies(x + sl.simulate_tones(0, 48, amplitude=0, snr_db=10, rows=60, seed=1))
+    assert lines.notes.tolist() == [lines[n].notes for n in range(60)]
+    assert len(set(lines.notes)) > 2
+
+
+def test_a_table_shows_only_the_shapes_that_occur():
+    def heading(**shape):
+        return str(sl.estimate_frequencies(sl.simulate_tones(100, 200, 1000, snr_db=60, seed=0, **shape), 1000))
+
+    assert not any(word in heading() for word in ("decay", "chirp", "width"))
+    assert "chirp (Hz/s)" in heading(chirp=80)
+    names, row = (line.split() for line in heading(decay=10 * np.pi).splitlines()[1:3])
+    assert (names[-2], row[-2]) == ("Q", "10")
+
+
+def test_data_frames_have_a_row_per_component():
+    x = sl.simulate_tones([0.1, 0.3], 64, rows=3, seed=0) * [[1], [0], [1]]
+    lines = sl.estimate_frequencies(x)
+    frame = lines.to_dataframe()
+    assert frame["signal"].tolist() == [0, 0, 2, 2]
+    np.testing.assert_array_equal(frame["frequency"], lines.frequency[[0, 2]].ravel())
+    assert list(lines[0].to_dataframe().columns[:2]) == ["frequency", "frequency_std"]
+    assert sl.track_frequencies(x.ravel(), frame=64).to_dataframe()["time"].tolist() == [31.5, 31.5, 159.5, 159.5]
+    assert sources([-20, 30], 30).to_dataframe()["angle_deg"].round().tolist() == [-20, 30]

@@ -43,7 +43,9 @@ def even_clock(samples: int, real: bool, fs: Any, band: Interval | None) -> tupl
     rate = 1.0 if fs is None else checks.real_number("fs", fs)
     if rate <= 0:
         raise InputError(f"fs must be positive, not {fs}")
-    return (_even_clock if samples <= 2**14 else _even_clock.__wrapped__)(samples, real, rate, band)  # keep no long axis
+    return (_even_clock if samples <= 2**14 else _even_clock.__wrapped__)(
+        samples, real, rate, band
+    )  # keep no long axis
 
 
 def stamped_clock(instants: NDArray, real: bool, band: Interval | None, epoch: Any) -> tuple[Clock, Sampling]:

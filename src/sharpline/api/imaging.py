@@ -11,10 +11,14 @@ from sharpline.api.frequencies import estimate_frequencies, spectrum
 from sharpline.api.results import Result, Spectrum
 from sharpline.batch.progress import blocks
 from sharpline.core import bumps, checks
+from sharpline.core.adaptive import adaptive_power
 from sharpline.core.steering import SPEED_OF_LIGHT
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike, resolve
 from sharpline.methods.sticks import HEADROOM
+
+#: Rows of more samples keep the periodogram of what their lines leave, as sharpening it costs their cube.
+MOST_ADAPTIVE = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,18 +71,31 @@ def range_profiles(
 def sharp_spectrum(x: Any, fs: float | None, *, method: MethodLike, size: int, **options: Any) -> Spectrum:
     """For a picture of signals (rows, samples): the method's `spectrum`, unless that only marks where lines are.
 
-    Then it is the periodogram of what the lines leave, plus a narrow bump for each with the area that it has in
-    the periodogram. So a row keeps its energy, however dense it is.
+    Then it is a narrow bump for each line, over the spectrum of what the lines leave. Each part has the area that
+    it has in the periodogram, so a row keeps its energy, however dense it is.
     """
     chosen = resolve(method, directions=False)
     if chosen.kind != "lines":
         return spectrum(x, fs, method=chosen, size=size, **options)
-    lines = estimate_frequencies(x, fs, method=chosen, **{"shape": "steady"} | options)
-    where, model = {name: options.get(name) for name in ("times", "band")}, lines.model()
+    options.setdefault("shape", "steady")
+    lines = estimate_frequencies(x, fs, method=chosen, **options)
+    where: dict[str, Any] = {name: options.get(name) for name in ("times", "band")}
+    model = lines.model()
     left, fitted = (spectrum(part, fs, method="periodogram", size=size, **where) for part in (x - model, model))
-    power = np.where(lines.bandwidth == 0, lines.amplitude, 0) ** 2
-    power /= power.sum(axis=1, keepdims=True) + 1e-300
-    period = 0.0 if lines.clock.real or where["times"] is not None else lines.clock.rate
-    marks = bumps.draw(lines.frequency, lines.frequency_std, HEADROOM * power, lines.resolution, left.frequency, period)
-    marks *= fitted.values.sum(axis=1, keepdims=True) / (marks.sum(axis=1, keepdims=True) + 1e-300)
-    return replace(left, values=left.values + marks, method=chosen.name)
+    grid, rate, is_even = left.frequency, lines.clock.rate, where["times"] is None and not np.ma.is_masked(x)
+    dense = left.values
+    if is_even and model.shape[1] <= min(MOST_ADAPTIVE, size // 4):
+        rows = np.asarray(x - model)
+        pieces = np.array_split(rows, -(-rows.size * rows.shape[1] // 2**20))
+        power = np.concatenate([adaptive_power(piece) for piece in pieces])
+        own = np.arange(power.shape[1]) / power.shape[1]
+        dense = _with_area([np.interp(grid / rate, own, row, period=1) for row in power], left.values)
+    share = np.where(lines.bandwidth == 0, lines.amplitude, 0) ** 2
+    share /= share.sum(axis=1, keepdims=True) + 1e-300
+    period = rate if is_even and not lines.clock.real else 0.0
+    marks = bumps.draw(lines.frequency, lines.frequency_std, HEADROOM * share, lines.resolution, grid, period)
+    return replace(left, values=dense + _with_area(marks, fitted.values), method=chosen.name)
+
+
+def _with_area(shapes: ArrayLike, periodograms: NDArray) -> NDArray[np.float64]:
+    return shapes * periodograms.sum(axis=1, keepdims=True) / (np.sum(shapes, axis=1, keepdims=True) + 1e-300)

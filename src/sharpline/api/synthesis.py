@@ -79,7 +79,9 @@ def _each(name: str, values: ArrayLike, count: int) -> NDArray[np.float64]:
     return np.broadcast_to(values, count)
 
 
-def _coefficients(amplitude: ArrayLike, count: int, rows: int | None, samples: int, rng: np.random.Generator) -> NDArray:
+def _coefficients(
+    amplitude: ArrayLike, count: int, rows: int | None, samples: int, rng: np.random.Generator
+) -> NDArray:
     shape = (1 if rows is None else checks.whole_number("rows", rows, 1), count)
     limits.require("simulated values", shape[0] * count * samples, 4 * limits.SAMPLES)
     return _each("amplitude", amplitude, count) * random_phases(shape, rng)

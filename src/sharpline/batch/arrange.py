@@ -1,7 +1,8 @@
-"""From all that a method has fitted to what the caller gets: the wanted components, in order, and an account of the rest."""
+"""From all that a method has fitted to what the caller gets: the wanted components, and an account of the rest."""
 
 import math
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -20,13 +21,19 @@ _NOTHING = np.full((), np.nan, COMPONENT)
 
 
 def arrange(found: Components, data: NDArray, problem: Problem, strict: bool) -> Components:
-    """Keep each signal's strongest components in the band, ascending. Unless `strict`, the band's edges give a little."""
+    """Keep each signal's strongest components in the band, ascending. Unless `strict`, its edges give a little."""
     sampling, most = problem.sampling, problem.max_count if problem.count is None else problem.count
     role = np.empty(found.table.shape, np.int8)
     kept = found._replace(table=np.empty_like(found.table), coefficients=np.empty_like(found.coefficients))
     # Where a circle's ends meet, a frequency is -0.5 and a direction is +90 degrees.
     cut = sampling.domain[0] + (1e-9 if sampling.is_array else -1e-9) / sampling.extent
-    axis = (*map(float, sampling.band), float(sampling.period), cut, sampling.extent, 0.0 if strict else EDGE_ERRORS)
+    axis: tuple = (
+        *map(float, sampling.band),
+        float(sampling.period),
+        cut,
+        sampling.extent,
+        0.0 if strict else EDGE_ERRORS,
+    )
     most = role.shape[1] if most is None else most
     width, all_reported = _select(found, kept, role, axis, sampling.has_trend, most)
     kept = kept._replace(table=kept.table[:, :width].copy(), coefficients=kept.coefficients[:, :width].copy())
@@ -79,7 +86,7 @@ def _account(found: Components, kept: Components, rows: NDArray, data: NDArray, 
 
 
 @inner
-def _place(component: NDArray, axis: tuple, has_trend: bool) -> tuple[int, float]:
+def _place(component: Any, axis: tuple, has_trend: bool) -> tuple[int, float]:
     """A component's role, and the location at which it would be reported."""
     low, high, period, cut, extent, errors = axis
     location = component["location"]
@@ -96,7 +103,9 @@ def _place(component: NDArray, axis: tuple, has_trend: bool) -> tuple[int, float
 
 
 @partial(kernel, allocates=False)
-def _select(found: Components, kept: Components, role: NDArray, axis: tuple, has_trend: bool, most: int) -> tuple[int, bool]:
+def _select(
+    found: Components, kept: Components, role: NDArray, axis: tuple, has_trend: bool, most: int
+) -> tuple[int, bool]:
     """Fill `role` and `kept`; return the largest number kept, and whether that was all."""
     width, all_reported = 0, True
     for n in range(len(role)):

@@ -20,7 +20,16 @@ from sharpline.errors import InputError
 from sharpline.methods.base import Locator, Method
 
 
-def pose(sampling: Sampling, snapshots: int, count: Any, max_count: Any, false_alarm: Any, device: str, shape: Any = "auto", noise_power: Any = None) -> Problem:
+def pose(
+    sampling: Sampling,
+    snapshots: int,
+    count: Any,
+    max_count: Any,
+    false_alarm: Any,
+    device: str,
+    shape: Any = "auto",
+    noise_power: Any = None,
+) -> Problem:
     """Check the caller's options."""
     if count is not None:
         count = whole_number("count", count, 0)

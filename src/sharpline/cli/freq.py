@@ -30,7 +30,12 @@ _IMAGE_POINTS = 4096
 def add_arguments(parser: ArgumentParser) -> None:
     add = add_estimation(parser).add_argument
     add("--band", type=float, nargs=2, metavar=("LO", "HI"), help="where the wanted lines lie")
-    add("--shape", choices=("auto", "steady", "decaying", "chirping"), default="auto", help="of all lines (default: auto)")
+    add(
+        "--shape",
+        choices=("auto", "steady", "decaying", "chirping"),
+        default="auto",
+        help="of all lines (default: auto)",
+    )
     add("--sigma", metavar="C", help="the column or variable that holds each sample's standard deviation")
     add("--rows", choices=("independent", "snapshots"), help="snapshots: the rows or channels share their frequencies")
     add("--frame", type=int, metavar="N", help="track the lines in frames of N samples")
@@ -69,7 +74,9 @@ def _timing(args: Namespace, capture: "Capture") -> tuple[dict[str, Any], str]:
         label = "cycles/sample"
     if args.unit:
         if label != "Hz":
-            raise InputError(f"--unit needs samples in time with a known rate, but these give {label}; is --fs missing?")
+            raise InputError(
+                f"--unit needs samples in time with a known rate, but these give {label}; is --fs missing?"
+            )
         label, hertz = UNITS[args.unit].label, UNITS[args.unit].hertz
         fs, times = fs and fs / hertz, None if times is None else times * hertz
     if band and args.periods:

@@ -16,7 +16,9 @@ _LEADING = 5
 Blocks = Iterable[tuple[Sequence[Any], Estimates]]
 
 
-def write_estimates(output: Output, label: str, blocks: Blocks, alone: bool = False, periods: bool = False) -> Estimates:
+def write_estimates(
+    output: Output, label: str, blocks: Blocks, alone: bool = False, periods: bool = False
+) -> Estimates:
     """Each block is some signals' labels and their results. A signal that is `alone` gets a fuller table.
 
     Returns the first block's results.
@@ -32,7 +34,10 @@ def write_estimates(output: Output, label: str, blocks: Blocks, alone: bool = Fa
             head,
             (
                 dict(zip((label, *per_signal), own, strict=True))
-                | {"components": [dict(zip(per_component, row, strict=True)) for row in rows], "notes": list(notes.values())}
+                | {
+                    "components": [dict(zip(per_component, row, strict=True)) for row in rows],
+                    "notes": list(notes.values()),
+                }
                 for own, rows, notes in _signals(blocks, periods)
             ),
         )
@@ -61,7 +66,9 @@ def _signals(blocks: Blocks, periods: bool) -> Iterator[tuple[Sequence[Any], lis
         fields = [getattr(result, name) for name in component_fields(result)]
         fields += periods_of(result) if periods and isinstance(result, Lines) else ()
         components = np.stack(fields, axis=-1).tolist()
-        for own, rows, notes in zip(zip(labels, *per_signal, strict=True), components, doubts_of_batch(result), strict=True):
+        for own, rows, notes in zip(
+            zip(labels, *per_signal, strict=True), components, doubts_of_batch(result), strict=True
+        ):
             yield own, rows[: own[1]], notes
 
 

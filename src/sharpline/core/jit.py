@@ -23,6 +23,7 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "con
 _IN_ORDER = _OPTIONS | {"fastmath": {"contract", "nsz", "arcp"}}
 _njit: Any = numba.njit  # its stubs lack the options used here
 _DEFERRED, _WHOLE = linking.compiler_into(linking.Deferred), linking.compiler_into(linking.Whole)
+_UNCOMPILED = numba.config.DISABLE_JIT  # type: ignore[attr-defined]
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -33,11 +34,11 @@ def record(*fields: tuple) -> np.dtype:
 
 
 #: Inside a kernel, a named tuple that is cheap to pass on.
-by_reference: Any = (lambda named_tuple: named_tuple) if numba.config.DISABLE_JIT else linking.reference_to
+by_reference: Any = (lambda named_tuple: named_tuple) if _UNCOMPILED else linking.reference_to
 
 
 def _callee(function: Callable, **options: Any) -> Any:
-    if numba.config.DISABLE_JIT:
+    if _UNCOMPILED:
         return function
     compiled = _njit(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
     # Numba would compile it again for each different constant that it is called with.
@@ -66,7 +67,7 @@ def kernel(function: Callable, allocates: bool = True) -> Any:
 
     One that `allocates` nothing is spared all reference counting.
     """
-    if numba.config.DISABLE_JIT:
+    if _UNCOMPILED:
         return function
     # Numba's cache misses edits to callees in other files, so its key takes in all that this one may call.
     own = Path(function.__code__.co_filename)

@@ -86,7 +86,7 @@ class _ReferenceModel(models.PrimitiveModel):
 class _ReferenceFields(typing.templates.AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, reference: _Reference, name: str) -> Any:
+    def generic_resolve(self, reference: _Reference, name: str) -> Any:  # type: ignore[override]
         return reference.target[reference.target.fields.index(name)]
 
 

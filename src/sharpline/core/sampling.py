@@ -103,7 +103,9 @@ class Sampling:
     def subset(self, kept: NDArray[np.bool_]) -> "Sampling":
         """The sampling that is left after dropping masked samples."""
         variance = None if self.variance is None else self.variance[kept]
-        return replace(self, positions=self.positions[kept], variance=variance, whole=self if self.whole is None else self.whole)
+        return replace(
+            self, positions=self.positions[kept], variance=variance, whole=self if self.whole is None else self.whole
+        )
 
 
 def lattice_step(positions: NDArray, tolerance: float = 1e-9) -> float | None:

@@ -26,7 +26,11 @@ def add_lines(
         for n, sweeps in enumerate(chirp != 0):
             _add_on_lattice(total[n], index, pole[n, ~sweeps], coefficients[n][:, ~sweeps])
         chirping = chirp.any(axis=0)
-        pole, coefficients, chirp = pole[:, chirping], (coefficients * (chirp != 0)[:, None])[..., chirping], chirp[:, chirping]
+        pole, coefficients, chirp = (
+            pole[:, chirping],
+            (coefficients * (chirp != 0)[:, None])[..., chirping],
+            chirp[:, chirping],
+        )
     step = max(BLOCK // max(pole.size, 1), 16)
     for start in range(0, len(positions) if pole.size else 0, step):
         p = positions[start : start + step]

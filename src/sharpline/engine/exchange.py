@@ -46,7 +46,6 @@ def load(s: State, data: NDArray, levels: NDArray, start: NDArray, trend: NDArra
     work.known_variance = max(per_number * levels[0], work.least_variance) if levels[0] else 0.0
     work.energy += 1e-250
     work.effort, work.most_seen, work.born_free = 0.0, 0, settings.fixed_shape
-    work.traced = 0  # TRACE
     work.allowance = settings.budget
     work.rival_count, work.best_belief, work.loaded_floor = 0, math.inf, math.nan
     work.evaluated_belief = work.scanned_belief = math.nan
@@ -95,7 +94,10 @@ def write_summary(s: State, out: Any, trend: NDArray) -> None:
     if s.work.energy < s.work.least_variance and not fit.count:  # a constant
         out["power"] = out["residual_power"] = 0.0
     out["noise_power"] = left / values * settings.numbers / max(settings.numbers - freedom_used(s), 0.5)
-    out["crowded"], out["coloured"] = settings.count < 0 and (fit.count >= (MANY if is_spent(s) else settings.capacity)), is_coloured(fit.noise[0])
+    out["crowded"], out["coloured"] = (
+        settings.count < 0 and (fit.count >= (MANY if is_spent(s) else settings.capacity)),
+        is_coloured(fit.noise[0]),
+    )
     for term in range(fit.trend):
         for row in range(settings.rows):
             trend[term, row] += s.amplitudes[COEFFICIENT, row, term] / row_scale(s, row)

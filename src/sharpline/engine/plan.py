@@ -87,8 +87,10 @@ def make_plan(problem: Problem, located: int | None = None, is_subspace: bool = 
         "centre": table[: state.DIMENSIONS, :samples].mean(axis=1),
         "record_end": sampling.span / extent,
         "numbers": samples * snapshots * (0.5 if real else 1.0),
+        "log_gamma_snapshots": math.lgamma(snapshots),
         "false_alarm": problem.false_alarm,
-        "budget": min(BUDGET_PER_SAMPLE * max(samples, (high - low) / 4, 256), LARGEST_BUDGET) * min(snapshots, samples) ** 0.5,
+        "budget": min(BUDGET_PER_SAMPLE * max(samples, (high - low) / 4, 256), LARGEST_BUDGET)
+        * min(snapshots, samples) ** 0.5,
         "extent": extent,
     }
     values["slots"] = values["trend_slots"] + values["capacity"]
@@ -140,11 +142,19 @@ def _scan_tables(sampling: Sampling, table: NDArray, values: dict) -> tuple[NDAr
     per_fft = cells if exact else min(cells, length // SPREAD_MARGIN + 1)
     lattice = np.rint((time - time[0]) * span) + np.rint(time[0] * span) if exact else time * span
     table[state.LATTICE, :samples] = lattice % length % length  # a tiny negative number first comes out as `length`
-    values |= {"cells": cells, "cells_per_fft": per_fft, "cell_width": cell_width}
+    values |= {
+        "cells": cells,
+        "cells_per_fft": per_fft,
+        "cell_width": cell_width,
+        "fills_lattice": exact and sampling.uniform,
+    }
 
     twiddles, reversed_bits = _fft_tables(length)
     cell = np.arange(cells) - per_fft // 2
-    rows = [reversed_bits[cell % length], np.ones(cells) if exact else np.sinc(np.minimum(cell, per_fft) / length) ** -4]
+    rows = [
+        reversed_bits[cell % length],
+        np.ones(cells) if exact else np.sinc(np.minimum(cell, per_fft) / length) ** -4,
+    ]
     grid = (values["domain_low"] + np.arange(cells) * cell_width) / sampling.extent
     return np.array([*rows, *least_squares_weights(sampling, grid)]), twiddles
 

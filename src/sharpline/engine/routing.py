@@ -40,27 +40,36 @@ def solve(data: NDArray, problem: Problem, depth: int, prior: Prior) -> Componen
     if not special.size:
         return found
     parts = []
-    for n in special:
+    for n in special.tolist():
         if again[n]:
             parts.append(_cut(data, n, problem, depth, prior))
         else:
             broad = broad_components(left.noise[n], left.residual[n], sampling, problem.snapshots)
-            parts.append(with_broad(found.signals(slice(n, n + 1)), broad, sampling.real, problem.snapshots, left.variance[n]))
-    found, replaced = (part.widened(max(part.table.shape[1] for part in [found, *parts])) for part in (found, Components.concatenate(parts)))
+            parts.append(
+                with_broad(found.signals(slice(n, n + 1)), broad, sampling.real, problem.snapshots, left.variance[n])
+            )
+    found, replaced = (
+        part.widened(max(part.table.shape[1] for part in [found, *parts]))
+        for part in (found, Components.concatenate(parts))
+    )
     for field, values in zip(found, replaced, strict=True):
         field[special] = values
     return found
 
 
 def _one_nyquist_zone(sampling: Sampling) -> Sampling:
-    """Nearly even times have near-perfect aliases. The search then keeps to the zone that holds the band, if one does."""
+    """Nearly even times have near-perfect aliases, so the search keeps to the zone that holds the band, if any."""
     gaps = np.diff(sampling.positions)
     step, (low, high) = float(np.median(gaps)), sampling.band
     if sampling.step or not step or np.abs(np.mean(np.exp(2j * np.pi * gaps / step))) < 0.9:
         return sampling
     start = np.floor(2 * step * low) / (2 * step) if sampling.real else (low + high - 1 / step) / 2
     domain = float(start), float(start + (0.5 if sampling.real else 1) / step)
-    return replace(sampling, domain=domain) if domain[0] <= low and high <= domain[1] and not (sampling.real and start) else sampling
+    return (
+        replace(sampling, domain=domain)
+        if domain[0] <= low and high <= domain[1] and not (sampling.real and start)
+        else sampling
+    )
 
 
 def _by_rank(data: NDArray, problem: Problem, depth: int, prior: Prior) -> Components:

@@ -54,9 +54,19 @@ class Leftovers(NamedTuple):
 
 
 @inlined
-def _state(m: Memory) -> State:
+def state_in(m: Memory) -> State:
     return State(
-        m.settings[0], m.prior[0], m.fit[0], m.work[0], m.table, m.waves, m.amplitudes, m.cells, m.twiddles, m.fft, m.power
+        m.settings[0],
+        m.prior[0],
+        m.fit[0],
+        m.work[0],
+        m.table,
+        m.waves,
+        m.amplitudes,
+        m.cells,
+        m.twiddles,
+        m.fft,
+        m.power,
     )
 
 
@@ -95,10 +105,17 @@ def _write(s: State, out: Components, left: Leftovers, n: int) -> None:
 
 @partial(kernel, allocates=False)
 def solve_batch(
-    data: NDArray, levels: NDArray, start: NDArray, depth: int, reach: int, memory: Memory, out: Components, left: Leftovers
+    data: NDArray,
+    levels: NDArray,
+    start: NDArray,
+    depth: int,
+    reach: int,
+    memory: Memory,
+    out: Components,
+    left: Leftovers,
 ) -> None:
     """Explain each of `data` (batch, rows, samples), given noise `levels` (batch, 2), from `start` (batch, K)."""
-    s = by_reference(_state(memory))
+    s = by_reference(state_in(memory))
     for n in range(len(data)):
         load(s, data[n], levels[n], start[n], out.trend[n])
         if depth != AMPLITUDES:

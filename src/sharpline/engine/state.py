@@ -48,6 +48,7 @@ SETTINGS = record(
     ("slots", "i8"),  # the trend's and the components'; wave `slots * (1 + d) + slot` is a slope along dimension d
     ("is_real", "?"),
     ("is_even", "?"),
+    ("fills_lattice", "?"),  # the samples are the first points of the scan's FFT, in order
     ("strong_rows", "i8"),  # all rows if they are eigenvectors, which errors of the channels bend; otherwise 0
     ("finds_shapes", "?"),
     ("finds_colour", "?"),
@@ -63,6 +64,7 @@ SETTINGS = record(
     ("centre", "f8", (DIMENSIONS,)),  # the mean of each coordinate
     ("record_end", "f8"),  # the position of the last sample, masked or not
     ("numbers", "f8"),  # complex numbers in the data; a real one counts half
+    ("log_gamma_snapshots", "f8"),
     ("false_alarm", "f8"),
     ("budget", "f8"),  # of work, in products of one sample of two waves
     *[(name, "i8") for name in ("cells", "cells_per_fft")],
@@ -167,8 +169,6 @@ WORK = record(
     ("shadow", "f8", (PARAMETERS, 2 * SLOTS)),
     *[(name, "f8", (PARAMETERS, PARAMETERS + 2)) for name in ("curvature", "damped")],
     # The search.
-    ("tracing", "f8", (4000, 6)),  # TRACE
-    ("traced", "i8"),  # TRACE
     *[(name, "f8") for name in ("effort", "allowance")],
     ("is_rugged", "?"),  # the last measured scan has deeper valleys than noise would, as a comb's has
     ("most_seen", "i8"),  # components, on any path

@@ -1,4 +1,4 @@
-"""Many snapshots of an array, fitted through their signal subspace (Viberg and Ottersten 1991).
+"""Many snapshots of an array, fitted through their signal subspace.
 
 Noise averages out over snapshots, but errors of the channels do not: they bend the subspace's few eigenvectors.
 So only those are fitted, each with the variance that noise gives it plus a share of its own energy.

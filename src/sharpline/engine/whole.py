@@ -43,9 +43,11 @@ def search(
     start = np.empty((batch, 0), COMPONENT) if start is None else start
     width = settings["capacity"] + CANDIDATES * (depth == solver.CANDIDATES)
     found = Components.empty(batch, width, data.shape[1], settings["is_real"])
-    left = Leftovers(np.empty(batch, state.NOISE), np.empty(batch, bool), np.empty(batch), np.empty(data.shape, complex))
+    left = Leftovers(
+        np.empty(batch, state.NOISE), np.empty(batch, bool), np.empty(batch), np.empty(data.shape, complex)
+    )
     data = np.ascontiguousarray(data, dtype=complex)
-    solver.solve_batch(data, levels, start, depth, reach, _allocate(plan, prior), found, left)
+    solver.solve_batch(data, levels, start, depth, reach, allocate(plan, prior), found, left)
     return found, left
 
 
@@ -64,7 +66,7 @@ def noise_levels(problem: Problem, batch: int) -> NDArray[np.float64]:
     return levels
 
 
-def _allocate(plan: Plan, prior: Prior) -> Memory:
+def allocate(plan: Plan, prior: Prior) -> Memory:
     settings = plan.settings[0]
     return Memory(
         settings=plan.settings,

@@ -28,10 +28,13 @@ def highest_sidelobe(sampling: Sampling) -> float:
     """The largest share of a line's power that shows at another place in the domain, beyond its own skirts."""
     if sampling.uniform:
         return 0.0
-    width = (sampling.domain[1] - sampling.domain[0]) * (2 if sampling.real else 1)
+    # The two ends of a Nyquist zone are the same place, and no sidelobe of each other.
+    width = (sampling.domain[1] - sampling.domain[0]) * (2 if sampling.real else 1) * 0.98
     step = sampling.step if sampling.step and sampling.step * width > 0.25 else 0.25 / width
     length = 1 << math.ceil(math.log2(3 * sampling.extent / step + 8))
-    ones = spread(np.full(len(sampling), 1 / len(sampling)), (sampling.positions - sampling.positions[0]) / step, length)
+    ones = spread(
+        np.full(len(sampling), 1 / len(sampling)), (sampling.positions - sampling.positions[0]) / step, length
+    )
     power = np.abs(np.fft.rfft(ones)[: int(width * step * length) + 1]) ** 2
     power /= 1.0 if step == sampling.step else np.sinc(np.arange(len(power)) / length) ** 4
     rising = np.flatnonzero(np.diff(power) > 0)

@@ -16,7 +16,9 @@ from sharpline.limits import JOINT_COMPONENTS, SEARCH_BINS
 from sharpline.methods.base import Kind, Method
 
 #: Lines much less likely than the likeliest are not drawn.
-FAINTEST_SHOWN = 0.12
+FAINTEST_SHOWN = 0.2
+#: A line is blurred by this share of its standard error, which leaves out that the prior keeps close lines apart.
+BLUR_SHARE = 0.85
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class MaximumLikelihood(Method):
             shown &= ~(sampling.has_trend & (table["location"] * sampling.extent < DRIFT_CYCLES))
             probability = np.where(shown, table["probability"], 0)
             weight = probability * (probability > FAINTEST_SHOWN * probability.max(axis=1, keepdims=True, initial=0))
-            blur = np.hypot(table["std"], table["bandwidth"] / 2.355)
+            blur = np.hypot(BLUR_SHARE * table["std"], table["bandwidth"] / 2.355)
         return bumps.draw(table["location"], blur, weight, 1 / sampling.extent, grid, sampling.period)
 
 

@@ -55,7 +55,7 @@ def survey(data: NDArray, problem: Problem) -> Survey:
     cleaned = data.copy()
     add_trend(cleaned, sampling.positions, sampling.span, -found.trend)
     if is_outside.any():
-        unmoved = np.where(np.isnan(outside), np.nan, found.location), *np.zeros((2, *outside.shape))
+        unmoved = np.where(np.isnan(outside), np.nan, found.location), found.table["decay"], found.table["chirp"]
         add_lines(cleaned, sampling.positions, sampling.length, unmoved, -found.coefficients)
     return Survey(cleaned, packed(inside), packed(outside))
 

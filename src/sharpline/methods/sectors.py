@@ -59,7 +59,10 @@ def isolate(data: NDArray, problem: Problem, half_width: float) -> Sectors:
     member = member[signal, number]
     own = np.where(member, seeds[signal], np.nan)
     # `fit_at` lists the components of each signal without the gaps, and so does the sorted `seeds`.
-    waves = steering(sampling.positions, seeds) * np.where(np.isnan(seeds)[..., None], 0, fit_at(cleaned, counting, seeds).coefficients).mT
+    waves = (
+        steering(sampling.positions, seeds)
+        * np.where(np.isnan(seeds)[..., None], 0, fit_at(cleaned, counting, seeds).coefficients).mT
+    )
     others = np.einsum("smk,sk->sm", waves[signal], ~member)
     centre = (np.fmin.reduce(own, axis=1) + np.fmax.reduce(own, axis=1)) / 2
     return Sectors(signal, centre, member.sum(axis=1), cleaned[signal, 0] - others, outside)

@@ -33,7 +33,9 @@ def columns(result: Estimates) -> dict[str, Any]:
     present = ~np.isnan(result.amplitude)
     index = present.nonzero()[:-1]
     names = ["signal"] if len(index) == 1 else [f"signal_{axis}" for axis in range(len(index))]
-    return dict(zip(names, index, strict=True)) | {name: getattr(result, name)[present] for name in component_fields(result)}
+    return dict(zip(names, index, strict=True)) | {
+        name: getattr(result, name)[present] for name in component_fields(result)
+    }
 
 
 def describe(result: Estimates, periods: bool = False) -> str:
@@ -105,10 +107,15 @@ def _cells(result: Estimates, periods: bool) -> dict[str, list[str]]:
     cells = {heading: errors(location, std, np.ones(len(location), bool))}
     if isinstance(result, Lines) and periods:
         cells[f"period ({period_unit(result.unit)})"] = errors(*periods_of(result))
-    cells |= {"amplitude": errors(result.amplitude, result.amplitude_std), "phase (rad)": errors(result.phase, result.phase_std)}
+    cells |= {
+        "amplitude": errors(result.amplitude, result.amplitude_std),
+        "phase (rad)": errors(result.phase, result.phase_std),
+    }
     if isinstance(result, Lines):
         time, decays, chirps = period_unit(result.unit), np.abs(result.decay) > 0, np.abs(result.chirp) > 0
-        width = np.where(result.decay > 0, result.decay / np.pi, np.where(result.bandwidth > 0, result.bandwidth, np.nan))
+        width = np.where(
+            result.decay > 0, result.decay / np.pi, np.where(result.bandwidth > 0, result.bandwidth, np.nan)
+        )
         cells[f"width ({result.unit})"] = plain(width, ".3g")
         cells[f"decay (1/{time})"] = errors(result.decay, result.decay_std, decays)
         cells["Q"] = plain(np.abs(result.frequency) / np.where(decays, width, np.nan), ".3g")

@@ -92,6 +92,6 @@ def _in_bins(result: Estimates) -> tuple[NDArray[np.float64], ...]:
     return np.sin(angle) / result.resolution, std / result.resolution, np.ones(angle.shape)
 
 
-def _numbered(noun: str, indices: Sequence[int] | NDArray) -> str:
+def _numbered(noun: str, indices: Sequence | NDArray) -> str:
     numbers = ", ".join(str(k + 1) for k in indices)
     return f"{noun.capitalize()} {numbers}" if len(indices) == 1 else f"Each of {noun}s {numbers}"

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sharpline.core.bands import is_drift
 from sharpline.core.jit import inner, simd
 from sharpline.engine.model.vectors import fading, phasor
-from sharpline.engine.state import CHIRP, DECAY, LOCATION, PRESENT, State
+from sharpline.engine.state import CHIRP, DECAY, LOCATION, PRESENT, STEADY, State
 
 #: A real component keeps this many bins from 0 and from the Nyquist frequency, where it meets its mirror image.
 MIRROR_GAP = 0.02
@@ -45,7 +45,7 @@ def _continue(wave: NDArray, known: int, factor: complex) -> None:
 @inner
 def fill_atom(s: State, wave: NDArray, location: float, decay: float, chirp: float) -> None:
     time, bend = s.table[LOCATION], s.table[CHIRP]
-    known = 16 if s.settings.is_even and not chirp else len(time)
+    known = 8 if s.settings.is_even and not chirp else len(time)
     for m in range(known):
         wave[0, m], wave[1, m] = phasor(time[m] * location + bend[m] * chirp)
     if decay:
@@ -54,10 +54,12 @@ def fill_atom(s: State, wave: NDArray, location: float, decay: float, chirp: flo
             envelope = fading(abs(decay * (time[m] - start)))
             wave[0, m] *= envelope
             wave[1, m] *= envelope
-    while known < len(time):  # at even spacing each stretch is a multiple of the first
-        later = time[known] - time[0]
-        _continue(wave, known, complex(*phasor(later * location)) * (math.exp(-decay * later) if decay else 1.0))
-        known *= 2
+    if known < len(time):  # at even spacing each stretch is a multiple of the first
+        later = known / s.settings.samples
+        factor = complex(*phasor(later * location)) * (math.exp(-decay * later) if decay else 1.0)
+        while known < len(time):
+            _continue(wave, known, factor)
+            known, factor = 2 * known, factor * factor
     for m in range(s.settings.samples, len(time)):
         wave[0, m] = wave[1, m] = 0.0
 
@@ -128,7 +130,8 @@ def nearest(settings: Any, fit: Any, location: float, skip: int) -> tuple[int, f
     """The component other than `skip` that lies closest to `location`, and how far that is in its own breadths."""
     closest, least = -1, math.inf
     for k in range(fit.count):
-        apart = abs(offset(settings, location, fit.parts[k].theta[LOCATION])) / breadth(fit.parts[k])
+        apart = abs(offset(settings, location, fit.parts[k].theta[LOCATION]))
+        apart = apart if fit.parts[k].free == STEADY else apart / breadth(fit.parts[k])
         if k != skip and apart < least:
             closest, least = k, apart
     return closest, least

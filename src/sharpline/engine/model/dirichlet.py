@@ -44,13 +44,16 @@ def _store(block: NDArray, conjugated: complex, unconjugated: complex, is_real: 
 
 @inner
 def multiply_lines(s: State, i: int, j: int) -> bool:
-    """Store the products of the lines and slopes in slots `i > j`, unless they are too close; say whether it did."""
+    """Store the products of the lines and slopes in slots `i >= j`, unless they are too close; say whether it did."""
     settings, gram, a, b = s.settings, s.work.gram, s.work.phasors[i], s.work.phasors[j]
     least, is_real = math.pi * CLOSEST_BINS / settings.samples, settings.is_real
     apart, together = a[SAMPLE_TURN].conjugate() * b[SAMPLE_TURN], a[SAMPLE_TURN] * b[SAMPLE_TURN]
-    if abs(apart.imag) < least or (is_real and abs(together.imag) < least):
+    if (i != j and abs(apart.imag) < least) or (is_real and abs(together.imag) < least):
         return False
-    h = _sums(a[HALF_TURN].conjugate() * b[HALF_TURN], apart, a[MIDDLE].conjugate() * b[MIDDLE], settings.samples)
+    if i == j:
+        h = complex(settings.samples), 0j, complex(settings.samples * settings.spread**2)
+    else:
+        h = _sums(a[HALF_TURN].conjugate() * b[HALF_TURN], apart, a[MIDDLE].conjugate() * b[MIDDLE], settings.samples)
     g = _sums(a[HALF_TURN] * b[HALF_TURN], together, a[MIDDLE] * b[MIDDLE], settings.samples) if is_real else h
     _store(gram[i, j], h[0], g[0], is_real)
     _store(gram[i, settings.slots + j], h[1], g[1], is_real)

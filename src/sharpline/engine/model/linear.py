@@ -114,7 +114,7 @@ def _refresh(s: State) -> None:
             _load(s, i)
         for j in range(i + 1):
             if stale or work.stale[j]:
-                closed = work.is_plain[i] != 0 and work.is_plain[j] != 0 and i > j and multiply_lines(s, i, j)
+                closed = work.is_plain[i] != 0 and work.is_plain[j] != 0 and multiply_lines(s, i, j)
                 work.has_slopes[i, j] = work.has_slopes[j, i] = closed
                 if not closed:
                     multiply_waves(s, i, j)

@@ -99,14 +99,22 @@ def regression_price(s: State, order: int) -> float:
 
 
 @inner
+def section_odds(s: State, is_red: bool) -> float:
+    """The price of there being such a section at all."""
+    if is_red:
+        return s.prior.red_real if s.settings.is_real else s.prior.red_complex
+    return s.prior.hump_real if s.settings.is_real else s.prior.hump_complex
+
+
+@inner
 def section_price(s: State, section: int) -> float:
     """A section's values rest on the bins that it covers. A hump could also have lain elsewhere."""
-    settings, prior = s.settings, s.prior
+    settings = s.settings
     width = math.exp(section_value(s.fit.noise[0], section, LOG_WIDTH))
     precision = 0.5 * math.log(1 + width * settings.snapshots)
     if s.fit.noise[0].is_red[section]:
-        return precision + (prior.red_real if settings.is_real else prior.red_complex)
-    return prior.hump + 2 * precision + math.log(1 + settings.search_bins / (1 + width))
+        return precision + section_odds(s, True)
+    return section_odds(s, False) + 2 * precision + math.log(1 + settings.search_bins / (1 + width))
 
 
 @inner

@@ -15,15 +15,16 @@ class Prior:
 
     #: The odds of a first line; of a further one anywhere; of one near each other line, at a gap of any scale.
     first: float = 3.0
-    scattered: float = 0.4
-    attached: float = 1.0
+    scattered: float = 0.35
+    attached: float = 1.6
     #: Each line already there raises the odds of a further one by this share.
     crowding: float = 0.4
     #: Lines much closer than this, in bins, are one for all purposes, unless the caller counts them.
     core_bins: float = 0.37
-    #: The share of lines whose level is unrelated to the others', and how far the rest stray, in nepers of power.
-    unrelated: float = 0.12
-    level_spread: float = 0.95
+    #: The share of lines whose level is unrelated to the strongest's. The rest lie under it by an exponential number
+    #: of nepers of power, with this mean; 2 makes their amplitudes uniform.
+    unrelated: float = 0.14
+    level_spread: float = 2.0
     #: A decay or a chirp. At less, weak close pairs are read as one decaying line.
     unsteady: float = 8.0
     #: A further decay, once one line decays.
@@ -33,11 +34,12 @@ class Prior:
     #: Each term of the trend after the offset.
     trend: float = 3.0
     #: Noise that falls away from frequency zero, which is common in real data and rarer in complex.
-    red_real: float = 1.5
+    red_real: float = 0.8
     red_complex: float = 8.0
     #: Noise with a hump, or any other colour. At less, it takes clusters of weak lines for itself.
-    hump: float = 13.0
-    autoregression: float = 16.0
+    hump_real: float = 13.0
+    hump_complex: float = 18.0
+    autoregression: float = 18.0
     #: The same where it is mainly a low-pass filter in real data.
     low_pass: float = 4.0
     #: Each line in coloured noise, whose fitted spectrum is only an approximation.
@@ -46,10 +48,13 @@ class Prior:
     outside: float = 4.0
     #: More noise than the caller stated.
     misfit: float = 4.0
+    #: A further line is reported at these odds if `false_alarm` is 1%. They fall with this power of a higher rate.
+    usual_odds: float = 1.9
+    lenience: float = 0.36
     #: Each line of a close pair may have this many times their joint energy, as they can cancel.
-    headroom: float = 1.45
+    headroom: float = 1.7
     #: The odds of such a pair, over those that `attached` gives.
-    pairing: float = 1.5
+    pairing: float = 1.0
 
     @cached_property
     def as_array(self) -> NDArray:

@@ -48,7 +48,7 @@ def misfit(s: State, rss: float, used: float) -> tuple[float, float]:
 
 
 @inner
-def _excess(settings: Any, level: float) -> float:
+def excess(settings: Any, level: float) -> float:
     """A level above what noise alone gives, in units of the least that can be seen."""
     return max(level - settings.snapshots + 1, 1.0) / (LOWEST_LEVEL * math.sqrt(settings.snapshots))
 
@@ -59,13 +59,13 @@ def _level_density(log_excess: float) -> float:
 
 
 @inner
-def precision_price(settings: Any, level: float) -> float:
+def precision_price(settings: Any, level: float, log_excess: float) -> float:
     """What a lone line costs, but for the odds of one per bin."""
     snapshots = settings.snapshots
     level = max(level, snapshots + 3 * math.sqrt(snapshots))
-    amplitudes = snapshots * math.log(level) - math.lgamma(snapshots)
+    amplitudes = snapshots * math.log(level) - settings.log_gamma_snapshots
     location = settings.spread * math.sqrt(4 * math.pi * (level - snapshots + 1))
-    density = _level_density(math.log(_excess(settings, level)))
+    density = _level_density(log_excess)
     return amplitudes + math.log(location * (1 - snapshots / level) / density)
 
 
@@ -95,7 +95,8 @@ def _own_price(s: State, k: int, seen: int) -> float:
     for row in range(settings.rows):
         c = coefficient(s, row, slot)
         part.level += between(c, s.work.gram[slot, slot], c) / s.fit.variance
-    price = precision_price(settings, part.level)
+    part.log_excess = math.log(excess(settings, part.level))
+    price = precision_price(settings, part.level, part.log_excess)
     for d in range(1, DIMENSIONS):
         if part.free >> d & 1:
             odds = s.prior.unsteady_again if d == DECAY and seen >> d & 1 else s.prior.unsteady
@@ -115,36 +116,57 @@ def _own_share(s: State, k: int) -> float:
 
 
 @inner
-def _line_prices(s: State) -> float:
-    settings, prior, fit, count = s.settings, s.prior, s.fit, s.fit.count
-    total, log_levels, seen, overlap = 0.0, 0.0, 0, 1.0
+def _level_prices(s: State) -> float:
+    """`precision_price` takes each level by itself. All but the strongest's are judged against that one instead."""
+    prior, parts, count, strongest = s.prior, s.fit.parts, s.fit.count, 0
     for k in range(count):
-        fit.parts[k].price = _own_price(s, k, seen)
-        seen |= fit.parts[k].free
-        overlap = max(overlap * _own_share(s, k), 1e-250)
-        odds = scattered_odds(prior, k) if k else prior.first
-        total += fit.parts[k].price + math.log(settings.search_bins / odds)
-        fit.parts[k].price += math.log(settings.search_bins / (scattered_odds(prior, count - 1) if count > 1 else prior.first))
-        fit.parts[k].log_excess = math.log(_excess(settings, fit.parts[k].level))
-        log_levels += fit.parts[k].log_excess
-    # Amplitudes that can stand in for each other are pinned down less.
-    total += 0.5 * math.log(overlap) * settings.snapshots
-    for k in range(count if count > 1 else 0):
-        part, ahead, closest = fit.parts[k], math.inf, math.inf
+        strongest = k if parts[k].level > parts[strongest].level else strongest
+    top = max(parts[strongest].log_excess, 0.0)
+    related = (1 - prior.unrelated) / (prior.level_spread * -math.expm1(-(top + 1) / prior.level_spread))
+    total = math.log(count)  # any of them could have been the strongest
+    for k in range(count):
+        if k != strongest:
+            density = prior.unrelated / (top + 1) + related * math.exp(
+                min(parts[k].log_excess - top, 0.0) / prior.level_spread
+            )
+            change = math.log(_level_density(parts[k].log_excess) / density)
+            total, parts[k].price = total + change, parts[k].price + change + math.log(count / (count - 1))
+    return total
+
+
+@inner
+def _place_prices(s: State) -> float:
+    """Lines lie anywhere, or near another. Each gap between neighbours counts once."""
+    settings, prior, parts, count, odds = s.settings, s.prior, s.fit.parts, s.fit.count, 1.0
+    total = count * math.log(settings.search_bins)
+    for k in range(count):
+        ahead = closest = math.inf
         for other in range(count):
             if other != k:
-                gap = distance(settings, part, fit.parts[other])
-                apart = offset(settings, fit.parts[other].theta[LOCATION], part.theta[LOCATION])
+                gap = distance(settings, parts[k], parts[other])
+                apart = offset(settings, parts[other].theta[LOCATION], parts[k].theta[LOCATION])
                 closest = min(closest, gap)
-                if apart > 0 or (apart == 0 and other > k):
-                    ahead = min(ahead, gap)
-        # Each gap between neighbours counts once, and each level against the mean of the others'.
-        stray = abs(part.log_excess - (log_levels - part.log_excess) / (count - 1)) / prior.level_spread
-        related = math.exp(-stray) / (2 * prior.level_spread * _level_density(part.log_excess))
-        likeness = math.log(prior.unrelated + (1 - prior.unrelated) * related)
-        total -= likeness * (count - 1) / count + (math.log(closeness(s, ahead, count / 2)) if ahead < math.inf else 0.0)
-        part.price -= likeness + math.log(closeness(s, closest, count - 1))
-    return total
+                ahead = min(ahead, gap) if apart > 0 or (apart == 0 and other > k) else ahead
+        odds *= (scattered_odds(prior, k) if k else prior.first) * (
+            closeness(s, ahead, count / 2) if ahead < math.inf else 1.0
+        )
+        own = scattered_odds(prior, count - 1) * closeness(s, closest, count - 1) if count > 1 else prior.first
+        parts[k].price += math.log(settings.search_bins / own)
+        if not 1e-100 < odds < 1e100:
+            total, odds = total - math.log(odds), 1.0
+    return total - math.log(odds)
+
+
+@inner
+def _line_prices(s: State) -> float:
+    """Also sets each component's `level` and `price`."""
+    total, seen, overlap = 0.0, 0, 1.0
+    for k in range(s.fit.count):
+        part = s.fit.parts[k]
+        part.price = _own_price(s, k, seen)
+        total, seen, overlap = total + part.price, seen | part.free, max(overlap * _own_share(s, k), 1e-250)
+    # Amplitudes that can stand in for each other are pinned down less.
+    return total + 0.5 * math.log(overlap) * s.settings.snapshots + _level_prices(s) + _place_prices(s)
 
 
 @inner
@@ -168,7 +190,7 @@ def score(s: State) -> None:
     """Of the evaluated fit."""
     settings, work, fit = s.settings, s.work, s.fit
     cost, fit.variance = misfit(s, fit.rss, freedom_used(s))
-    fit.prices = _line_prices(s) + _trend_price(s) + noise_price(s)
+    fit.prices = (_line_prices(s) if fit.count else 0.0) + _trend_price(s) + noise_price(s)
     fit.belief = cost + work.log_det + fit.prices
     fit.toll = work.first_toll + (fit.count - 1) * work.line_toll if fit.count else 0.0
     fit.score = fit.belief + fit.toll

@@ -3,12 +3,10 @@
 import math
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.score import precision_price
+from sharpline.engine.model.score import excess, precision_price
 from sharpline.engine.state import State
 
 USUAL_FALSE_ALARM = 0.01
-#: A further line needs these odds at the usual false-alarm rate; they fall with this power of a higher rate.
-USUAL_ODDS, LENIENCE = 1.5, 0.27
 #: A stated noise level is as good as one measured on so many numbers.
 KNOWN_FREEDOM = 1e7
 
@@ -32,7 +30,7 @@ def set_tolls(s: State) -> None:
     """The first line's toll makes it break even just where white noise gives one at the caller's rate."""
     settings, work, snapshots = s.settings, s.work, s.settings.snapshots
     caution = math.log(USUAL_FALSE_ALARM / settings.false_alarm)
-    work.line_toll = math.log(USUAL_ODDS) + max(caution, LENIENCE * caution)
+    work.line_toll = math.log(s.prior.usual_odds) + max(caution, s.prior.lenience * caution)
 
     numbers = KNOWN_FREEDOM if work.known_variance else settings.numbers - 0.25 * snapshots * settings.trend_slots
     rest, reach = max(numbers - snapshots, 0.5), settings.search_bins * settings.spread * math.sqrt(4 * math.pi)
@@ -45,5 +43,6 @@ def set_tolls(s: State) -> None:
     ratio, left = math.exp(high), max(rest - 0.5, 0.25)
     work.detectable = ratio * left
     gain = numbers * (math.log1p(ratio) + math.log(left / numbers)) + numbers - left - 0.5 * math.log(left / numbers)
-    price = precision_price(settings, work.detectable) + math.log(settings.search_bins / s.prior.first)
+    price = precision_price(settings, work.detectable, math.log(excess(settings, work.detectable)))
+    price += math.log(settings.search_bins / s.prior.first)
     work.first_toll = gain - price

@@ -1,5 +1,6 @@
 """Broad components: the prominent humps of the fitted noise's spectrum."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -34,12 +35,15 @@ def noise_spectrum(noise: Any, sampling: Sampling, grid: NDArray) -> NDArray[np.
 
 
 def broad_components(noise: Any, residual: NDArray, sampling: Sampling, snapshots: int) -> NDArray:
-    """The `COMPONENT`s in a signal's fitted `noise`, with the power that they have in its `residual` (rows, samples)."""
+    """The `COMPONENT`s in a signal's fitted `noise`, with their power in its `residual` (rows, samples)."""
     low, high = sampling.domain
     cells = CELLS_PER_BIN * len(sampling) if sampling.uniform else int(CELLS_PER_BIN * (high - low) * sampling.extent)
     grid = low + np.arange(cells) * ((1 / sampling.step if sampling.uniform and sampling.step else high - low) / cells)
     grid = grid[grid <= high]
-    spectrum, total = noise_spectrum(noise, sampling, grid), np.vdot(residual, residual).real / (len(sampling) * snapshots)
+    spectrum, total = (
+        noise_spectrum(noise, sampling, grid),
+        np.vdot(residual, residual).real / (len(sampling) * snapshots),
+    )
     if sampling.uniform:
         shifted = residual * np.exp(-2j * np.pi * low * sampling.positions)
         power = np.sum(np.abs(np.fft.fft(shifted, cells)[:, : len(grid)]) ** 2, axis=0)
@@ -59,7 +63,7 @@ def humps(grid: NDArray, spectrum: NDArray, power: NDArray, sampling: Sampling, 
     spectrum, power = np.roll(spectrum, -turn), np.roll(power, -turn)
     level = np.log(np.append(spectrum, spectrum[0] if sampling.period else spectrum[-1]))
     peaks, _ = find_peaks(level, prominence=np.log(PROMINENCE))
-    valleys = [a + int(spectrum[a:b].argmin()) for a, b in zip(peaks, peaks[1:], strict=False)]
+    valleys = [a + int(spectrum[a:b].argmin()) for a, b in pairwise(peaks)]
     table = np.zeros(len(peaks), COMPONENT)
     for hump, peak, first, past in zip(table, peaks, [0, *valleys], [*valleys, len(spectrum)], strict=False):
         # The floor runs straight, in decibels, between the lowest points on the two sides.
@@ -93,4 +97,6 @@ def with_broad(found: Components, broad: NDArray, real: bool, snapshots: int, fl
     summary["noise_power"] *= 1 - share
     present = ~np.isnan(found.location[0])
     table = np.concatenate([found.table[:, present], broad[None]], axis=1)
-    return Components(table, np.concatenate([found.coefficients[:, present], coefficients], axis=1), found.trend, summary)
+    return Components(
+        table, np.concatenate([found.coefficients[:, present], coefficients], axis=1), found.trend, summary
+    )

@@ -44,5 +44,7 @@ def write_candidates(s: State, table: NDArray, coefficients: NDArray) -> int:
                 written += 1
     for n in range(written):
         # First lines are rivals for that place; further ones stand or fall by themselves.
-        table[n]["probability"] /= 1 + (table[n]["probability"] if best.count else 0.5 * (table[n]["probability"] + total))
+        table[n]["probability"] /= 1 + (
+            table[n]["probability"] if best.count else 0.5 * (table[n]["probability"] + total)
+        )
     return written

@@ -7,7 +7,7 @@ from sharpline.engine.model.atoms import rate
 from sharpline.engine.model.linear import coefficient, slots_in_use
 from sharpline.engine.model.score import freedom_used
 from sharpline.engine.model.triangular import forward
-from sharpline.engine.model.vectors import dot
+from sharpline.engine.model.vectors import dot, squared
 from sharpline.engine.search.refine import factor_curvature, linearise
 from sharpline.engine.state import DIMENSIONS, State
 
@@ -45,8 +45,9 @@ def log_amplitude_error(s: State, k: int, direction: complex) -> tuple[float, fl
     the parameters' errors, and is relative. Needs `measure_errors`.
     """
     work, slot, size = s.work, s.settings.trend_slots + k, 2 * slots_in_use(s)
-    c, column = coefficient(s, 0, slot) + 1e-150, work.column[0]
-    turned = direction * c / abs(c)
+    c, column = coefficient(s, 0, slot) + 1e-140, work.column[0]
+    size_of_c = math.sqrt(squared(c))
+    turned = direction * c * (1 / size_of_c)
     for i in range(size):
         column[i] = turned.real if i == 2 * slot else turned.imag if i == 2 * slot + 1 else 0.0
     direct = forward(work.factor, column, size)
@@ -54,6 +55,6 @@ def log_amplitude_error(s: State, k: int, direction: complex) -> tuple[float, fl
         d = work.dimension[p]
         own = -(direction.conjugate() * rate(d)).real * work.pivot_point[slot, d] if work.owner[p] == k else 0.0
         # With several rows the first may hold little of this component, and says nothing of the rest.
-        work.functional[p] = own - (dot(work.shadow[p], column, size) / abs(c) if s.settings.rows == 1 else 0.0)
+        work.functional[p] = own - (dot(work.shadow[p], column, size) / size_of_c if s.settings.rows == 1 else 0.0)
     through_parameters = forward(work.damped, work.functional, work.parameters)
     return math.sqrt(_variance(s) * direct), math.sqrt(_variance(s) * through_parameters)

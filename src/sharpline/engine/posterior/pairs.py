@@ -32,7 +32,9 @@ def _load_point(s: State, i: int, location: float, ridge: float) -> float:
     whiten(s, wave)
     u, v = work.point_shadow[i, 0], work.point_shadow[i, 1]
     for slot in range(slots_in_use(s)):
-        u[2 * slot], v[2 * slot], u[2 * slot + 1], v[2 * slot + 1] = column_products(s.waves[slot], wave, settings.is_real)
+        u[2 * slot], v[2 * slot], u[2 * slot + 1], v[2 * slot + 1] = column_products(
+            s.waves[slot], wave, settings.is_real
+        )
     uu, uv, _, vv = column_products(wave, wave, settings.is_real)
     uu, vv = uu + ridge - forward(work.factor, u, size), vv + ridge - forward(work.factor, v, size)
     first = 1 / math.sqrt(max(uu, ridge))

@@ -37,8 +37,9 @@ def _match(s: State, rival: Any) -> float:
 def weigh(s: State) -> None:
     """Set `part.probability` and `part.rival` for the scored fit, whose errors have been measured."""
     fit, work = s.fit, s.work
-    review(s)
     for k in range(fit.count):
+        if math.isnan(fit.parts[k].gain):  # the search did not get as far
+            review(s)
         work.odds_against[k], work.best_alias[k], fit.parts[k].rival = 0.0, 0.0, math.nan
     for n in range(work.rival_count):
         odds = math.exp(min(fit.belief - work.rivals[n].belief, 50.0))

@@ -7,7 +7,7 @@ import math
 
 from sharpline.core.jit import inner
 from sharpline.engine.model.atoms import breadth, count_in_band, in_band, nearest, offset
-from sharpline.engine.model.noise import is_coloured
+from sharpline.engine.model.noise import is_coloured, section_odds
 from sharpline.engine.model.sections import section_value
 from sharpline.engine.search import moves
 from sharpline.engine.search.additions import has_shapes, offer_trend, scan_residual
@@ -84,12 +84,11 @@ def _offer_colour(s: State, move: int) -> None:
     if work.scanned_belief != s.fit.belief:
         recall(s)
         scan_residual(s)
-    red_price = prior.red_real if settings.is_real else prior.red_complex
-    if noise.sections < SECTIONS and work.red_hope > max(1 + 0.5 * red_price, 0.2 * work.colour_hope):
+    if noise.sections < SECTIONS and work.red_hope > max(1 + 0.5 * section_odds(s, True), 0.2 * work.colour_hope):
         offer_at(s, move, 0, RED, -math.inf, (settings.origin, work.red_width, work.red_height))
     if move == moves.ADD_RED:
         return
-    if noise.sections < SECTIONS and work.hump_hope > max(0.7 * prior.hump, 1.1 * work.red_hope):
+    if noise.sections < SECTIONS and work.hump_hope > max(0.7 * section_odds(s, False), 1.1 * work.red_hope):
         offer_at(s, move, 0, HUMP, -math.inf, (work.hump_centre, 0.5 * work.hump_width, 2 * work.hump_height))
     if settings.highest_order and not noise.regressive and work.colour_hope > 0.5 * prior.autoregression:
         offer(s, move, 0, moves.REGRESSION, -math.inf)
@@ -118,7 +117,7 @@ def _offer_condensing(s: State) -> None:
 def _offer_fusing(s: State, k: int) -> None:
     """A dense run of lines may be one decay or chirp."""
     members = choose_cluster(s, k, SHAPE_GAP)
-    if s.settings.count >= 0 or members < 3 or not _leads(s, k):
+    if s.settings.count >= 0 or members < 3:
         return
     recall(s)
     if beat_depth(s) > DEEPEST_BEATS:
@@ -130,15 +129,6 @@ def _offer_fusing(s: State, k: int) -> None:
     gain, location, shape = decaying if is_decay else chirping
     if gain > s.fit.parts[k].gain:
         offer_at(s, moves.FUSE, k, 0, -math.inf, (location, shape * is_decay, shape * (not is_decay)))
-
-
-@inner
-def _leads(s: State, k: int) -> bool:
-    """Whether `k` is the strongest of the chosen components, and so stands for them."""
-    leads = True
-    for other in range(s.fit.count):
-        leads &= not s.work.chosen[other] or s.fit.parts[other].level <= s.fit.parts[k].level
-    return leads
 
 
 @inner
@@ -163,9 +153,9 @@ def _offer_relocation(s: State, k: int) -> None:
 @inner
 def _offer_dissolving(s: State, k: int, move: int) -> None:
     """A cluster may be noise; or all of it but the strongest line, which is then a tone with a skirt."""
-    settings, prior, fit, chosen = s.settings, s.prior, s.fit, s.work.chosen
+    settings, fit, chosen = s.settings, s.fit, s.work.chosen
     members = choose_cluster(s, k, HUMP_GAP)
-    if not _leads(s, k) or (move == moves.SKIRT and members < 2):
+    if members < (2 if move == moves.SKIRT else 1):
         return
     chosen[k] = move == moves.DISSOLVE
     level, first, second, saving, slowest = 1e-300, 0.0, 0.0, 0.0, math.inf
@@ -189,8 +179,14 @@ def _offer_dissolving(s: State, k: int, move: int) -> None:
         width = max(math.hypot(spread, offset(settings, centre, settings.origin) if is_red else 0.0), 0.7)
         height = 2 * level / (math.pi * width)
         # The log determinant of a Lorentzian, less what it saves where the data have no such tails.
-        cost = (0.15 if is_red and settings.is_real else 0.4) * math.pi * width * (math.sqrt(1 + height) - 1) * settings.snapshots
-        cost += (prior.red_real if settings.is_real else prior.red_complex) if is_red else prior.hump + 3
+        cost = (
+            (0.15 if is_red and settings.is_real else 0.4)
+            * math.pi
+            * width
+            * (math.sqrt(1 + height) - 1)
+            * settings.snapshots
+        )
+        cost += section_odds(s, is_red) + 3 * (not is_red)
         promising = cost < saving + RIVAL_REACH or (members > 3 and packed and 20 * members < settings.samples)
         if promising and (slowest < SLOW_BINS or not is_red):
             offer_at(s, move, k, variant, -math.inf, (centre, width, height))

@@ -15,7 +15,7 @@ from sharpline.engine.search.noise_fit import adapts, fit_noise
 from sharpline.engine.search.refine import COARSE, ROUGH, refine
 from sharpline.engine.search.review import review
 from sharpline.engine.search.rivals import note_rival
-from sharpline.engine.state import BASE, BEST, LOCATION, PATH, STEP, State
+from sharpline.engine.state import BASE, BEST, LOCATION, PATH, STEADY, STEP, State
 
 #: While components are missing they pass for noise. So growth looks this many steps past the best count, as long as
 #: each takes this share of what a lone line needs, or this share of the residual.
@@ -23,6 +23,8 @@ LOOK_AHEAD, UNUSUAL_SHARE, CROWD_SHARE = 8, 0.65, 0.125
 #: A change must gain this many nats, which is more than the roughness of refinement.
 WORTHWHILE = 0.2
 MAX_ROUNDS = 8
+#: While lines are missing a shape can stand in for one, so it must beat the next line by so many nats.
+SHAPE_HANDICAP = 4.0
 #: More lines than this, most of them closer than so many bins, take as many numbers as the noise that they mimic.
 PACKED_FROM, PACKED_BINS = 12, 1.25
 
@@ -51,10 +53,6 @@ def _attempt(s: State, offered: Any, least_gain: float, tolerance: float) -> Non
     limit = base.rss + base.variance * freedom * math.expm1(min(-least_gain / freedom, 100.0))
     moves.make(s, offered)
     settle(s, math.inf if adapts(s) else limit, tolerance)
-    t = s.work.tracing[min(s.work.traced, 3999)]  # TRACE
-    t[0], t[1], t[2], t[3], t[4] = offered.move, s.fit.count, s.fit.score, s.work.effort, s.fit.noise[0].sections * 100 + s.fit.noise[0].order  # TRACE
-    t[5] = base.score  # TRACE
-    s.work.traced += 1  # TRACE
 
 
 @inner
@@ -68,6 +66,8 @@ def _step(s: State) -> bool:
     settings, work, base, step = s.settings, s.work, s.work.saved[BASE], s.work.saved[STEP]
     save(s, BASE)
     lacking = settings.count - count_in_band(settings, base)
+    least_gain = min(0.5 * (work.detectable + settings.snapshots - 1), CROWD_SHARE * base.rss / base.variance)
+    least_gain *= not (work.is_rugged and work.floor_rss < math.inf)
     best, achieved, pays = math.inf, 0.0, False
     for n in range(work.offer_count):
         offered = work.offers[n]
@@ -77,13 +77,15 @@ def _step(s: State) -> bool:
         # A step that will surely pay need not be exact, as the next goes on from it.
         tolerance = COARSE if offered.promise > 1.5 * work.detectable else 2 * ROUGH
         counts = offered.move == moves.ADD and offered.variant != 0 and lacking > 0
-        _attempt(s, offered, -math.inf if counts and not n else max(achieved, 0.3 * offered.promise), tolerance)
+        _attempt(s, offered, -math.inf if counts and not n else max(achieved, least_gain), tolerance)
         merit = _merit(s.fit) + (MISCOUNT if lacking > 0 and not counts and _merit(s.fit) > _merit(base) else 0.0)
+        if s.work.born_free == STEADY and (offered.move == moves.FREE or offered.theta[1] or offered.theta[2]):
+            merit += SHAPE_HANDICAP
         if merit < best:
             best, pays = merit, merit < _merit(base)
             achieved = (base.rss - s.fit.rss) / base.variance - settings.snapshots + 1
             if is_coloured(base.noise[0]):
-                achieved = _merit(base) - merit + s.fit.prices - base.prices
+                achieved = _merit(base) - _merit(s.fit) + s.fit.prices - base.prices
             save(s, STEP)
         if (pays or work.is_rugged) and offered.move == moves.ADD_MANY:
             break

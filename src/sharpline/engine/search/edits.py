@@ -77,7 +77,7 @@ def append(s: State, location: float, decay: float, chirp: float, confined: bool
     part.theta[DECAY], part.theta[CHIRP] = decay, chirp
     part.free = s.work.born_free | (decay != 0) << DECAY | (chirp != 0) << CHIRP
     part.confined = confined and s.settings.band_high - s.settings.band_low != s.settings.period
-    part.tried_gain, part.blur, part.rival = 0.0, 0.0, math.nan
+    part.gain, part.tried_gain, part.blur, part.rival = math.nan, 0.0, 0.0, math.nan
     s.fit.count += 1
     place(s, s.fit.count - 1, location)
 

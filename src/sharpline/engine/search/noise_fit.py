@@ -82,7 +82,9 @@ def _move_value(s: State, index: int, cost: float) -> float:
             rise, fall = (ahead_cost - cost) / (ahead - here), (cost - behind_cost) / (here - behind)
             bend = (rise - fall) / (ahead - behind)
             if 0 < bend < math.inf:
-                noise.stride[index] = min(max(math.sqrt(0.5 / bend), 0.3 * noise.stride[index]), 2 * noise.stride[index])
+                noise.stride[index] = min(
+                    max(math.sqrt(0.5 / bend), 0.3 * noise.stride[index]), 2 * noise.stride[index]
+                )
                 bottom = noise.value[index] = min(max(0.5 * (here + ahead - rise / bend), low), high)
                 bottom_cost = _cost(s) if bend * (bottom - here) ** 2 > 0.05 else math.inf
                 if bottom_cost < cost:
@@ -115,7 +117,9 @@ def add_section(s: State, centre: float, width: float, height: float, is_red: bo
     if noise.sections == SECTIONS:
         return
     width, at = max(width, NARROWEST_HUMP), FIRST_SECTION + 3 * noise.sections
-    drive = max(height, 0.5) * math.pi * width**2 / (2 * settings.samples) * (2 if settings.is_real and not is_red else 1)
+    drive = (
+        max(height, 0.5) * math.pi * width**2 / (2 * settings.samples) * (2 if settings.is_real and not is_red else 1)
+    )
     noise.is_red[noise.sections] = is_red
     noise.value[at], noise.stride[at] = settings.origin if is_red else centre, 0.3 * width
     noise.value[at + 1], noise.value[at + 2] = math.log(width), math.log(drive)
@@ -165,7 +169,9 @@ def _burg(s: State) -> None:
     for order in range(1, settings.highest_order + 1):
         cross, forward, backward, number = 0j, 0.0, 1e-300, 0.0
         for row in range(settings.rows):
-            sums = _lag_sums(s.waves[settings.forward_at + row], s.waves[settings.backward_at + row], s.table[RUN], order)
+            sums = _lag_sums(
+                s.waves[settings.forward_at + row], s.waves[settings.backward_at + row], s.table[RUN], order
+            )
             cross, forward, backward, number = cross + sums[0], forward + sums[1], backward + sums[2], sums[3]
         if number < 2 * order or order > lowest_order + IDLE_ORDERS:
             break

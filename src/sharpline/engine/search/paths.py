@@ -33,6 +33,7 @@ CONTENDING = 15.0
 PROBES = 16
 #: A path that gets to so many lines is not done within its share of the budget.
 MANY_LINES = 56
+#: Components overlap within so many of their breadths.
 JUMBLED_BREADTHS = 1.7
 #: An alias is followed if it reaches this share of the highest peak.
 ALIAS_SHARE = 0.7
@@ -84,7 +85,9 @@ def _is_jumbled(s: State) -> bool:
     overlapping = 0
     for k in range(s.fit.count):
         other, apart = nearest(s.settings, s.fit, s.fit.parts[k].theta[LOCATION], k)
-        overlapping += other >= 0 and apart * min(breadth(s.fit.parts[other]) / breadth(s.fit.parts[k]), 1.0) < JUMBLED_BREADTHS
+        overlapping += (
+            other >= 0 and apart * min(breadth(s.fit.parts[other]) / breadth(s.fit.parts[k]), 1.0) < JUMBLED_BREADTHS
+        )
     return overlapping > 2
 
 
@@ -93,8 +96,11 @@ def _try_white(s: State, born_free: int, shapes: bool) -> None:
     """Lines in white noise, for as long as they could win. That finds a comb, which is its own noise floor."""
     _measure_room(s)
     _start_anew(s)
-    s.work.born_free, s.work.allowance = born_free, min(s.work.effort + WHITE_SHARE * s.settings.budget, s.settings.budget)
-    grow(s, s.settings.capacity, shapes, True)
+    s.work.born_free, s.work.allowance = (
+        born_free,
+        min(s.work.effort + WHITE_SHARE * s.settings.budget, s.settings.budget),
+    )
+    grow(s, s.settings.capacity, shapes, shapes)
     s.work.floor_rss, s.work.born_free = math.inf, s.settings.fixed_shape
     s.work.allowance += 0.5 * WHITE_SHARE * s.settings.budget
     spare = CONTENDING + (3 * s.fit.count if born_free != s.settings.fixed_shape else 0)  # decays that it may not need
@@ -141,36 +147,44 @@ def _try_aliases(s: State) -> None:
 def overflows(s: State) -> bool:
     """After `explain`: whether a path ran out of room for lines, and the noise took them in."""
     full = s.work.most_seen >= s.settings.capacity or s.work.most_seen >= MANY_LINES
-    return full and s.settings.count < 0 and (s.fit.count == s.settings.capacity or s.work.is_rugged or is_coloured(s.fit.noise[0]) or s.fit.count < s.work.most_seen - 8)
-
-
-@inner
-def _mark(s, path):  # TRACE
-    s.work.tracing[min(s.work.traced, 3999), 0] = -1 - path  # TRACE
-    s.work.traced += 1  # TRACE
+    return (
+        full
+        and s.settings.count < 0
+        and (
+            s.fit.count == s.settings.capacity
+            or s.work.is_rugged
+            or is_coloured(s.fit.noise[0])
+            or s.fit.count < s.work.most_seen - 8
+        )
+    )
 
 
 @inner
 def _try_whites(s: State, is_crowd: bool) -> None:
     """Steady lines; decaying ones; and for a crowd, which may be the pieces of a wide chirp, any shapes."""
-    _mark(s, 1)  # TRACE
     _try_white(s, s.settings.fixed_shape, False)
     for any_shapes in range(1 + is_crowd if s.settings.finds_shapes else 0):
         restore(s, BEST)
         if not _is_plain(s) or (any_shapes and s.fit.count >= FEW):
-            _mark(s, 2)  # TRACE
             _try_white(s, STEADY if any_shapes else STEADY | 1 << DECAY, any_shapes == 1)
+    restore(s, BEST)
+
+
+@inner
+def _try_noise_alone(s: State) -> None:
+    _start_anew(s)
+    improve(s, _allowed_moves(s))
+    save(s, NOISE_ALONE)
+    _keep_if_best(s)
     restore(s, BEST)
 
 
 @inner
 def _try_noise_first(s: State) -> None:
     """Lines added to any noise that was fitted without them; and to red noise alone, which cannot swallow them."""
-    _mark(s, 4)  # TRACE
     restore(s, NOISE_ALONE)
     if abs(s.fit.score - s.work.saved[FIRST].score) > 1:
         _go_on(s)
-    _mark(s, 3)  # TRACE
     _start_anew(s)
     if improve(s, RED_MOVES) and abs(s.fit.score - s.work.saved[NOISE_ALONE].score) > 1:
         _go_on(s)
@@ -205,19 +219,17 @@ def _follow_paths(s: State, reach: int) -> None:
     if _is_plain(s) and not (stopped or s.work.is_rugged):
         return
 
-    is_crowd = stopped or is_coloured(fit.noise[0]) or _is_jumbled(s)
+    is_crowd = stopped or is_coloured(fit.noise[0])
     save(s, FIRST)
     save(s, BEST)
-    if is_crowd:
-        _mark(s, 4)  # TRACE
-        _start_anew(s)
-        improve(s, allowed)
-        save(s, NOISE_ALONE)
-        _keep_if_best(s)
+    if is_crowd:  # noise alone bounds how far the white paths need go
+        _try_noise_alone(s)
     _try_whites(s, is_crowd)
+    if not is_crowd and not _is_plain(s) and _is_jumbled(s):
+        is_crowd = True
+        _try_noise_alone(s)
     is_doubtful = is_coloured(fit.noise[0]) or _is_jumbled(s) or fit.score == s.work.saved[FIRST].score
     if stopped and is_doubtful:
-        _mark(s, 0)  # TRACE
         restore(s, FIRST)
         improve(s, allowed)
         _go_on(s)

@@ -20,7 +20,7 @@ from sharpline.engine.model.vectors import dot, product
 from sharpline.engine.state import DIMENSIONS, State
 
 #: Refinement stops when a step would gain less than this many nats.
-COARSE, ROUGH, FINE = 1.0, 0.15, 5e-4
+COARSE, ROUGH, FINE = 1.5, 0.15, 1.5e-3
 #: A step that promises less than this many times the tolerance leaves too little for another.
 LAST_STEP = 6.0
 #: In strides of `atoms.stride`.

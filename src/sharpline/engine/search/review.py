@@ -74,7 +74,10 @@ def review(s: State) -> None:
 
 @inner
 def choose_cluster(s: State, k: int, reach: float) -> int:
-    """Mark in `work.chosen` the components chained to `k` by gaps under `reach` bins; return how many."""
+    """Mark in `work.chosen` the components chained to `k` by gaps under `reach` bins; return how many.
+
+    The strongest stands for its cluster, so for any other this returns 0.
+    """
     fit, chosen = s.fit, s.work.chosen
     for other in range(fit.count):
         chosen[other] = other == k
@@ -86,6 +89,8 @@ def choose_cluster(s: State, k: int, reach: float) -> int:
                 apart = offset(s.settings, fit.parts[other].theta[LOCATION], fit.parts[k].theta[LOCATION])
                 half = 0.5 * breadth(fit.parts[other])
                 if low - reach < apart + half - 1 and apart - half + 1 < high + reach:
+                    if fit.parts[other].level > fit.parts[k].level:
+                        return 0
                     chosen[other] = grew = True
                     members, low, high = members + 1, min(low, apart - half), max(high, apart + half)
     return members

@@ -41,6 +41,13 @@ def _butterflies(out: NDArray, values: NDArray, twiddles: NDArray) -> None:
         out[1, 2 * j + 1] = (real[j] - far_real[j]) * twiddles[1, j] + (imag[j] - far_imag[j]) * twiddles[0, j]
 
 
+@simd
+def _demodulate(out: NDArray, wave: NDArray, shift: NDArray, scale: float, samples: int) -> None:
+    for m in range(samples):
+        out[0, m] = scale * (wave[0, m] * shift[0, m] + wave[1, m] * shift[1, m])
+        out[1, m] = scale * (wave[1, m] * shift[0, m] - wave[0, m] * shift[1, m])
+
+
 @inner
 def _transform(s: State, wave: NDArray, shift: NDArray, scale: float) -> int:
     """Transform `scale * wave * conj(shift)`, and return the row of `s.fft` that holds the result.
@@ -50,16 +57,18 @@ def _transform(s: State, wave: NDArray, shift: NDArray, scale: float) -> int:
     start, stages, last = s.fft[0], len(s.twiddles), s.fft.shape[2] - 1
     for j in range(last + 1):
         start[0, j] = start[1, j] = 0.0
-    for m in range(s.settings.samples):
+    if s.settings.fills_lattice:
+        _demodulate(start, wave, shift, scale, s.settings.samples)
+    for m in range(0 if s.settings.fills_lattice else s.settings.samples):
         real = scale * (wave[0, m] * shift[0, m] + wave[1, m] * shift[1, m])
         imag = scale * (wave[1, m] * shift[0, m] - wave[0, m] * shift[1, m])
-        j = np.uint32(s.table[LATTICE, m])
-        share = s.table[LATTICE, m] - j
-        start[0, j] += (1 - share) * real
-        start[1, j] += (1 - share) * imag
+        below = np.uint32(s.table[LATTICE, m])
+        share = s.table[LATTICE, m] - below
+        start[0, below] += (1 - share) * real
+        start[1, below] += (1 - share) * imag
         if share > 0:
-            start[0, (j + 1) & last] += share * real
-            start[1, (j + 1) & last] += share * imag
+            start[0, (below + 1) & last] += share * real
+            start[1, (below + 1) & last] += share * imag
     s.work.effort += 2 * stages * last
     for stage in range(stages):
         _butterflies(s.fft[1 - (stage & 1)], s.fft[stage & 1], s.twiddles[stage])
@@ -71,8 +80,8 @@ def scan(s: State, source_at: int, decay: float, chirp: float) -> None:
     """`power[GAIN, 1 + cell]`: the level of a component of this shape, in the rows of waves from `source_at`."""
     settings, cells, power, shift = s.settings, s.cells, s.power[GAIN], s.waves[s.settings.shift_at]
     exact = cells.shape[0] > DIRECT and not (decay or chirp)
-    for cell in range(settings.cells + 2):
-        power[cell] = 0.0
+    for n in range(settings.cells + 2):
+        power[n] = 0.0
     for first in range(0, settings.cells, settings.cells_per_fft):
         # Spreading is truest at the centre of the FFT's range, so the middle cell is shifted there.
         middle = settings.domain_low + (first + settings.cells_per_fft // 2) * settings.cell_width

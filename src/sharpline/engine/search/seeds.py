@@ -26,7 +26,12 @@ CHIRP_STEP = 3.0
 def _highest(values: NDArray) -> float:
     a = b = c = d = values[-1] if len(values) else 0.0  # four at once, as each comparison waits for the last
     for n in range(len(values) >> 2):
-        a, b, c, d = max(a, values[4 * n]), max(b, values[4 * n + 1]), max(c, values[4 * n + 2]), max(d, values[4 * n + 3])
+        a, b, c, d = (
+            max(a, values[4 * n]),
+            max(b, values[4 * n + 1]),
+            max(c, values[4 * n + 2]),
+            max(d, values[4 * n + 3]),
+        )
     for n in range(len(values) & ~3, len(values)):
         a = max(a, values[n])
     return max(a, b, c, d)
@@ -43,7 +48,8 @@ def find_peaks(s: State, region: int, most: int, share: float) -> None:
     skipped = max(last + 1 - first, 0) if region == OUTSIDE else 0
     work.peaks = 0
     least = _highest(power[1 + start : 1 + (first if skipped else stop)])
-    least = max(least, _highest(power[1 + first + skipped : 1 + stop]) if skipped else 0.0) * share * OUTSIDE_DISCOUNT
+    least = max(least, _highest(power[1 + first + skipped : 1 + stop]) if skipped else 0.0) * share
+    least *= OUTSIDE_DISCOUNT if last + 1 - first < settings.cells - 1 else 1.0
     for n in range(start, stop - skipped):
         cell = n + skipped * (n >= first)
         here = power[np.uint32(cell + 1)]

@@ -57,7 +57,9 @@ class Record:
 
 def breadth_bins(table: NDArray, sampling: Sampling) -> NDArray[np.float64]:
     """How wide a core each component needs."""
-    return np.maximum(np.abs(table["chirp"]) * sampling.extent, BINS_PER_NEPER * np.abs(table["decay"])) * sampling.extent
+    return (
+        np.maximum(np.abs(table["chirp"]) * sampling.extent, BINS_PER_NEPER * np.abs(table["decay"])) * sampling.extent
+    )
 
 
 def as_lines(table: NDArray) -> tuple[NDArray, NDArray, NDArray]:

@@ -110,6 +110,7 @@ class Scale:
     def read(self, spectrum: NDArray, band: Subband) -> NDArray:
         """The subband's samples (rows, kept)."""
         _, kept, weight = self._cells(band.sampling.real, band.sampling.trendless)
+        assert band.bins is not None
         values = spectrum.take(band.bins, axis=1, mode="wrap" if not self.lattice.sampling.real else "clip")
         values = (values.conj() if band.sign < 0 else values) * self._turn(band)
         return (scipy.fft.irfft if band.sampling.real else scipy.fft.ifft)(values)[:, kept] / weight[kept]

@@ -15,7 +15,11 @@ def power_cells(spectrum: NDArray, first: int, last: int, size: int, circular: b
 
     Single bins also get the power halfway to the next, where a line would otherwise lose 4 dB.
     """
-    values = spectrum[:, : last + 1] if not first and not circular else spectrum.take(np.arange(first, last + 1), 1, mode="wrap")
+    values = (
+        spectrum[:, : last + 1]
+        if not first and not circular
+        else spectrum.take(np.arange(first, last + 1), 1, mode="wrap")
+    )
     power = _power(values[:, :-1])
     if size == 1:
         return np.maximum(power, 0.5 * _power(np.diff(values, axis=1)))

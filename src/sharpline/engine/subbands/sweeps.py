@@ -51,7 +51,9 @@ class _Sweeper:
         self.sidelobe = highest_sidelobe(problem.sampling)
         bins = self.lattice.last - self.lattice.first
         self.scales = [Scale(self.lattice, min(screen.CELLS, bins), is_finest=True)]
-        while (core := SCALE_STEP * self.scales[-1].core_bins) <= min(bins / 4, len(self.sampling) / 8, LARGEST_SUBBAND / 2):
+        while (core := SCALE_STEP * self.scales[-1].core_bins) <= min(
+            bins / 4, len(self.sampling) / 8, LARGEST_SUBBAND / 2
+        ):
             self.scales.append(Scale(self.lattice, core))
         #: By (level, tile): what the last visit left, the energy of a noticeable change, and the humps that it found.
         self.left: dict[tuple[int, int], tuple[NDArray, float]] = {}
@@ -131,27 +133,42 @@ class _Sweeper:
         level, samples = len(self.scales), len(self.sampling)
         size = samples if samples <= LARGEST_SUBBAND else min(max(2**11, samples // 256), LARGEST_SUBBAND)
         rings = screen.starts_loud(self.record.residual[:, :size])
-        if self.problem.shape == "steady" or not (rings or (self._levels() == level).any() or self._with_humps(level).size or self._wide_loudness()[level][int(humps)].any()):
+        if self.problem.shape == "steady" or not (
+            rings
+            or (self._levels() == level).any()
+            or self._with_humps(level).size
+            or self._wide_loudness()[level][int(humps)].any()
+        ):
             return False
         head = self.sampling if size == samples else self.sampling.subset(np.arange(samples) < size)
-        band = self._raw_bands.setdefault(size, Subband(replace(head, band=head.domain), head.domain, is_head=size < samples))
+        band = self._raw_bands.setdefault(
+            size, Subband(replace(head, band=head.domain), head.domain, is_head=size < samples)
+        )
         changed = self._search((level, 0), band, self.record.residual[:, :size].copy(), 1.0, 0) is not None
         self.record.settle()
         return changed
 
-    def _search(self, key: tuple[int, int], band: Subband, residual: NDArray, per_cell: float, more: int) -> NDArray | None:
+    def _search(
+        self, key: tuple[int, int], band: Subband, residual: NDArray, per_cell: float, more: int
+    ) -> NDArray | None:
         """Visit a subband unless it is as the last visit left it; return the change of the model, if noticeable."""
         last, noticeable = self.left.get(key, (np.zeros_like(residual), 0.0))
         (level, _), moved, levels = key, np.sum(np.abs(residual - last) ** 2), self._levels()
         is_new = moved > 0.3 * np.sum(np.abs(residual) ** 2)
-        if not (more or (moved > noticeable and (is_new or not level or (levels == level).any() or len(self.broad[key])))):
+        if not (
+            more or (moved > noticeable and (is_new or not level or (levels == level).any() or len(self.broad[key])))
+        ):
             return None
-        searches_humps = len(band.sampling) <= 2.1 * WIDEST_SEARCHED_HUMP * (1 + band.sampling.real) and not band.is_head
+        searches_humps = (
+            len(band.sampling) <= 2.1 * WIDEST_SEARCHED_HUMP * (1 + band.sampling.real) and not band.is_head
+        )
         reach = ONWARDS if not (is_new or level) else EVERYWHERE if is_new and searches_humps else WIDE
         # At first a wide subband takes the narrow lines too, as they may stand in for a wide one.
         takes_narrow = reach == EVERYWHERE and key not in self.left
         narrowest = self.scales[0].core_bins / 2 * (reach == WIDE)
-        outcome = self.visitor.visit(band, residual, levels <= level if takes_narrow else levels == level, per_cell, reach, narrowest, more)
+        outcome = self.visitor.visit(
+            band, residual, levels <= level if takes_narrow else levels == level, per_cell, reach, narrowest, more
+        )
         noticeable = outcome.noise_power * (NOTICEABLE + NOTICEABLE_PER_LINE * outcome.lines)
         self.left[key], self.broad[key] = (residual - outcome.change, noticeable), outcome.broad
         self.overflowing[key] = outcome.crowded and not level
@@ -159,7 +176,9 @@ class _Sweeper:
 
     def _levels(self) -> NDArray[np.intp]:
         """The finest scale that each component fits in."""
-        return np.searchsorted([scale.core_bins for scale in self.scales], breadth_bins(self.record.table, self.sampling))
+        return np.searchsorted(
+            [scale.core_bins for scale in self.scales], breadth_bins(self.record.table, self.sampling)
+        )
 
     def _with_humps(self, level: int) -> NDArray[np.intp]:
         return np.array([tile for (own, tile), found in self.broad.items() if own == level and len(found)], np.intp)
@@ -175,7 +194,9 @@ class _Sweeper:
         size = (self.lattice.last - self.lattice.first) // len(cells)
         loudest = np.maximum.reduceat(cells, np.minimum((scale.edges[:-1] - scale.edges[0]) // size, len(cells) - 1))
         middle = self.lattice.centre + (scale.edges[:-1] + scale.edges[1:]) / 2 / self.lattice.duration
-        return loudest * np.where(self.sampling.beyond_band(middle) * self.lattice.duration > scale.core_bins / 2, 0.7, 1)
+        return loudest * np.where(
+            self.sampling.beyond_band(middle) * self.lattice.duration > scale.core_bins / 2, 0.7, 1
+        )
 
     def _wide_loudness(self) -> list[NDArray]:
         """For each scale, and last for the raw samples, how loud each tile's decays and chirps are; and humps too."""
@@ -183,7 +204,10 @@ class _Sweeper:
             # A long fade keeps strong lines from leaking, but would hide a brief transient.
             fade = self.scales[-1].fade if screen.starts_loud(self.record.residual) else self.lattice.duration / 16
             half = len(self.sampling) // 2
-            early, late = (self._cells(self.lattice.transform(self.record.residual, fade, part), SCALE_STEP) for part in (slice(half), slice(half, None)))
+            early, late = (
+                self._cells(self.lattice.transform(self.record.residual, fade, part), SCALE_STEP)
+                for part in (slice(half), slice(half, None))
+            )
             loudness, looks = [np.zeros(0)], SCALE_STEP * self.problem.snapshots / 2
             for scale in [*self.scales[1:], None]:
                 cells = high = screen.changes(early, late, looks) * (self.problem.shape != "steady")
@@ -191,9 +215,14 @@ class _Sweeper:
                     high = screen.peaks(early + late, 2 * looks, self.problem.false_alarm, False)
                     if self.sampling.real:  # what only falls from zero is no hump
                         high[: np.argmin(np.append(high, 0) > 0)] = 0
-                loudness.append(np.array([self._per_tile(c, scale) if scale else c for c in (cells, np.maximum(cells, high))]))
+                loudness.append(
+                    np.array([self._per_tile(c, scale) if scale else c for c in (cells, np.maximum(cells, high))])
+                )
                 if len(early) >= 8 * SCALE_STEP:
-                    early, late = (c[: len(c) // SCALE_STEP * SCALE_STEP].reshape(-1, SCALE_STEP).mean(axis=1) for c in (early, late))
+                    early, late = (
+                        c[: len(c) // SCALE_STEP * SCALE_STEP].reshape(-1, SCALE_STEP).mean(axis=1)
+                        for c in (early, late)
+                    )
                     looks *= SCALE_STEP
             self._screened = self.record.version, loudness
         return self._screened[1]

@@ -12,7 +12,7 @@ from sharpline.core.waves import add_lines, add_trend
 from sharpline.engine import solver, whole
 from sharpline.engine.model.atoms import FASTEST_GROWTH
 from sharpline.engine.model.prior import Prior
-from sharpline.engine.plan import capacity_of, make_plan
+from sharpline.engine.plan import Plan, capacity_of, make_plan
 from sharpline.engine.posterior.broad import broad_components
 from sharpline.engine.subbands.record import Record, as_lines, breadth_bins
 from sharpline.engine.subbands.scales import Subband
@@ -39,10 +39,17 @@ class Visitor:
     prior: Prior
 
     def __post_init__(self) -> None:
-        self._plans: dict[Problem, tuple] = {}
+        self._plans: dict[Problem, Plan] = {}
 
     def visit(
-        self, band: Subband, residual: NDArray, movable: NDArray, per_cell: float, reach: int, narrowest: float, more: int = 0
+        self,
+        band: Subband,
+        residual: NDArray,
+        movable: NDArray,
+        per_cell: float,
+        reach: int,
+        narrowest: float,
+        more: int = 0,
     ) -> Outcome:
         """`movable` marks the components that may be refitted. With `more`, so many are added, paying or not.
 
@@ -52,7 +59,9 @@ class Visitor:
         record, sampling = self.record, band.sampling
         own = movable.copy()
         own[movable] = self._in_core(band, self._to_band(band, record.table[movable])["location"])
-        posed = Problem(sampling, self.problem.snapshots, false_alarm=self.problem.false_alarm, shape=self.problem.shape)
+        posed = Problem(
+            sampling, self.problem.snapshots, false_alarm=self.problem.false_alarm, shape=self.problem.shape
+        )
         if (excess := own.sum() - capacity_of(posed)) > 0:
             own[np.flatnonzero(own)[np.argsort(record.table["power"][own])[:excess]]] = False
         if more:
@@ -66,14 +75,18 @@ class Visitor:
         least = (band.bins is not None) * FIDELITY * np.vdot(residual, residual).real / values
         levels = np.array([[noise, max(least, 1e-14 * record.energy / len(record.sampling) / per_cell)]])
         depth = min(self.depth, solver.POSTERIOR)
-        found, left = whole.search((before + residual)[None], self._plan(posed, band), levels, depth, self.prior, start[None], reach)
+        found, left = whole.search(
+            (before + residual)[None], self._plan(posed, band), levels, depth, self.prior, start[None], reach
+        )
 
         present = ~np.isnan(found.location[0])
         table, coefficients = found.table[0, present], found.coefficients[0, present]
         table["location"] = _unwrapped(table, coefficients, band)
         kept = self._in_core(band, table["location"])
         if band.bins is not None:  # what lives for a few of its samples only has leaked in, or is for a wider subband
-            kept &= (table["decay"] * sampling.extent < len(sampling) / 5) & (table["decay"] * sampling.extent > -0.99 * FASTEST_GROWTH)
+            kept &= (table["decay"] * sampling.extent < len(sampling) / 5) & (
+                table["decay"] * sampling.extent > -0.99 * FASTEST_GROWTH
+            )
         kept &= breadth_bins(table, record.sampling) >= narrowest
         if band.is_head:
             kept &= table["decay"] * sampling.extent > 4
@@ -98,7 +111,7 @@ class Visitor:
         count = np.sum((location >= ends.min()) & (location <= ends.max())) + more
         return replace(posed, sampling=replace(posed.sampling, band=(ends.min(), ends.max())), count=int(count))
 
-    def _plan(self, posed: Problem, band: Subband) -> tuple:
+    def _plan(self, posed: Problem, band: Subband) -> Plan:
         """False alarms are counted over the whole record, and red noise lies at its own frequency zero."""
         if posed not in self._plans:
             self._plans[posed] = make_plan(posed)

@@ -18,7 +18,9 @@ MOST_PANELS = 4
 _MOST_ERROR_BARS, _MOST_POINTS = 5000, 8192
 
 
-def draw_estimates(figure: Figure, result: Estimates, over: Spectrum | SpatialSpectrum | None = None, data: Any = None) -> None:
+def draw_estimates(
+    figure: Figure, result: Estimates, over: Spectrum | SpatialSpectrum | None = None, data: Any = None
+) -> None:
     signals = np.size(result.count)
     if signals > MOST_PANELS:
         _scatter(figure, result, np.arange(signals), "signal")
@@ -34,6 +36,7 @@ def draw_estimates(figure: Figure, result: Estimates, over: Spectrum | SpatialSp
         else:
             _fit(axes, one, fit_curves(one, data[index] if index else data, band))
 
+    panels: Any
     if result.batch_shape:
         panels = figure.subplots(signals, sharex=True, squeeze=False)[:, 0]
         figure.set_size_inches(8, 1.5 + 2.2 * len(panels))

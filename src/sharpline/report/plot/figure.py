@@ -58,7 +58,9 @@ def draw(
             figure = pyplot.figure()
         else:
             figure = Figure()
-        _PAINTERS[type(result)](figure, result, **{name: given for name, given in [("over", over), ("data", data)] if given is not None})
+        _PAINTERS[type(result)](
+            figure, result, **{name: given for name, given in [("over", over), ("data", data)] if given is not None}
+        )
         if title:
             figure.suptitle("".join(filter(str.isprintable, title)), parse_math=False)
         if path is not None:

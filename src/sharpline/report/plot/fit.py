@@ -1,6 +1,6 @@
 """The data's windowed spectrum, beside those of the fit and of what it leaves."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,6 +27,7 @@ class FitCurves(NamedTuple):
 def fit_curves(result: Estimates, data: ArrayLike, band: tuple[float, float] | None = None) -> FitCurves:
     """Of one signal's result and the `data` that it came from, across `band` or all that the samples tell apart."""
     assert isinstance(result, Lines | Sources)
+    values: Any
     values, model = np.ma.asarray(unwrap(data, None, None, -1)[0]), result.model()
     if values.shape != model.shape:
         raise InputError(f"the data have shape {values.shape}, but this result is of data of shape {model.shape}")
@@ -37,7 +38,8 @@ def fit_curves(result: Estimates, data: ArrayLike, band: tuple[float, float] | N
     if isinstance(result, Sources):
         array = result.array
         rows = rows if array.calibration is None else rows / array.calibration.gains
-        grid = np.linspace(*(band or (-90, 90)), 1801)
+        low, high = band or (-90, 90)
+        grid = np.linspace(low, high, 1801)
         beams = array.steering(grid).conj()[present] / present.sum()
         return _curves(grid, rows[..., present] @ beams)
 
@@ -63,11 +65,19 @@ def _window(lines: Lines, time: NDArray) -> NDArray[np.float64]:
     return np.cos(np.pi / 2 * time) ** 2 if rings else np.sin(np.pi * time) ** 2
 
 
-def _grid(lines: Lines, positions: NDArray, step: float | None, band: tuple[float, float] | None) -> NDArray[np.float64]:
+def _grid(
+    lines: Lines, positions: NDArray, step: float | None, band: tuple[float, float] | None
+) -> NDArray[np.float64]:
     clock = lines.clock
     low, high = clock.band if band is None else (band[0] / clock.rate, band[1] / clock.rate)
     if step:  # the points of one FFT
-        size = int(np.clip(2 ** np.ceil(np.log2(POINTS_PER_BIN * positions[-1])), FEWEST_POINTS, max(MOST_POINTS, 2 * positions[-1])))
+        size = int(
+            np.clip(
+                2 ** np.ceil(np.log2(POINTS_PER_BIN * positions[-1])),
+                FEWEST_POINTS,
+                max(MOST_POINTS, 2 * positions[-1]),
+            )
+        )
         if (high - low) * size > FEWEST_POINTS / 8:
             return np.arange(np.ceil(low * size), np.floor(high * size) + 1) / size
     points = min(POINTS_PER_BIN * (high - low) * positions[-1], MOST_POINTS, MOST_DIRECT_WORK / len(positions))
