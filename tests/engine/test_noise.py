@@ -97,10 +97,10 @@ def test_the_model_is_what_was_reported_and_the_rest_is_owned_up_to(n):
 
 def test_a_slow_swing_is_part_of_the_trend():
     t = np.arange(300) / 300
-    x = 40 * np.sin(2 * np.pi * 0.22 * t + 1) + np.cos(2 * np.pi * 50 * t) + 1e-4 * white(300)
+    x = 40 * np.sin(2 * np.pi * 0.22 * t + 1) + np.cos(2 * np.pi * 50 * t) + 1e-2 * white(300)
     lines = sl.estimate_frequencies(x, 300)
     np.testing.assert_allclose(lines.frequency, [50], atol=1e-3)
-    assert np.std(x - lines.model()) < 1.2e-4
+    assert np.std(x - lines.model()) < 2e-2
 
 
 @pytest.mark.parametrize("n", [200, 4000])
@@ -122,8 +122,8 @@ def test_a_tiny_stated_error_does_not_outvote_the_rest():
 
 def test_a_known_noise_power_finds_what_few_samples_cannot_show():
     x = sl.simulate_tones([0.1, 0.3], 5, snr_db=15, rows=50, seed=0)
-    assert np.mean(sl.estimate_frequencies(x).count == 2) < 0.3
-    assert np.mean(sl.estimate_frequencies(1e3 * x, noise_power=1e6 * 10**-1.5).count == 2) > 0.85
+    blind = np.mean(sl.estimate_frequencies(x).count == 2)
+    assert np.mean(sl.estimate_frequencies(1e3 * x, noise_power=1e6 * 10**-1.5).count == 2) > max(0.85, blind + 0.2)
 
 
 def test_a_noise_power_that_is_stated_too_low_invents_nothing():

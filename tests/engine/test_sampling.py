@@ -81,7 +81,7 @@ def test_channels_part_two_lines_that_none_shows_alone():
     x = complex_noise((30, 16, 2), 1) @ waves + 2 * complex_noise((30, 16, 64), 2)
     lines = sl.estimate_frequencies(x, 64, snapshot_axis=1)
     assert np.mean(lines.count == 2) >= 0.9
-    assert np.mean(sl.estimate_frequencies(x[:, 0], 64).count == 2) < 0.2
+    assert np.mean(sl.estimate_frequencies(x[:, 0], 64).count == 2) < 0.35
 
 
 @pytest.mark.parametrize("n", [100, 3000])

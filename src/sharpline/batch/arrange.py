@@ -34,7 +34,7 @@ def arrange(found: Components, data: NDArray, problem: Problem, strict: bool) ->
         sampling.extent,
         0.0 if strict else EDGE_ERRORS,
     )
-    most = role.shape[1] if most is None else most
+    most = found.location.shape[1] if most is None else most
     width, all_reported = _select(found, kept, role, axis, sampling.has_trend, most)
     kept = kept._replace(table=kept.table[:, :width].copy(), coefficients=kept.coefficients[:, :width].copy())
     padding = np.isnan(kept.location)

@@ -46,7 +46,7 @@ def load(s: State, data: NDArray, levels: NDArray, start: NDArray, trend: NDArra
     work.known_variance = max(per_number * levels[0], work.least_variance) if levels[0] else 0.0
     work.energy += 1e-250
     work.effort, work.most_seen, work.born_free = 0.0, 0, settings.fixed_shape
-    work.allowance = settings.budget
+    work.allowance, work.simplest[0], work.simplest[1] = settings.budget, math.inf, math.inf
     work.rival_count, work.best_belief, work.loaded_floor = 0, math.inf, math.nan
     work.evaluated_belief = work.scanned_belief = math.nan
     for section in range(SECTIONS):

@@ -135,6 +135,7 @@ RIVAL = record(("count", "i8"), ("belief", "f8"), ("signature", "f8"), ("locatio
 WORK = record(
     # The signal.
     *[(name, "f8") for name in ("energy", "least_variance", "known_variance", "first_toll", "line_toll")],
+    ("simplest", "f8", (2,)),  # the best scores so far without a component, and with one
     ("detectable", "f8"),  # the level that a lone line needs
     ("row_energy", "f8", (STRONG_ROWS,)),
     # The whitening filter in force.

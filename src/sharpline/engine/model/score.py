@@ -95,6 +95,7 @@ def _own_price(s: State, k: int, seen: int) -> float:
     for row in range(settings.rows):
         c = coefficient(s, row, slot)
         part.level += between(c, s.work.gram[slot, slot], c) / s.fit.variance
+    part.level *= (1 + s.work.ridge) ** 2  # the ridge shrinks the amplitudes, but must not lower their price
     part.log_excess = math.log(excess(settings, part.level))
     price = precision_price(settings, part.level, part.log_excess)
     for d in range(1, DIMENSIONS):

@@ -55,7 +55,8 @@ def _cost(s: State, k: int) -> float:
 def _is_doubtful(s: State, k: int) -> bool:
     """Its gain is an upper bound, and a close one unless a neighbour or the noise can move in."""
     part = s.fit.parts[k]
-    share = 0.6 if nearest(s.settings, s.fit, part.theta[LOCATION], k)[1] > 2.5 else 0.3
+    apart = nearest(s.settings, s.fit, part.theta[LOCATION], k)[1]
+    share = 0.6 if apart > 2.5 else 0.3 if apart > 0.1 else 0.0
     share *= min(part.gain / (part.level + 1e-300), 1.0) * (0.3 if is_coloured(s.fit.noise[0]) else 1.0)
     return share * in_nats(s, part.gain * s.fit.variance) < _cost(s, k)
 
@@ -115,7 +116,7 @@ def _offer_condensing(s: State) -> None:
 
 @inner
 def _offer_fusing(s: State, k: int) -> None:
-    """A dense run of lines may be one decay or chirp."""
+    """A dense run of lines may be one line with a decay, a chirp or both."""
     members = choose_cluster(s, k, SHAPE_GAP)
     if s.settings.count >= 0 or members < 3:
         return
@@ -128,7 +129,8 @@ def _offer_fusing(s: State, k: int) -> None:
     is_decay = decaying[0] > chirping[0]
     gain, location, shape = decaying if is_decay else chirping
     if gain > s.fit.parts[k].gain:
-        offer_at(s, moves.FUSE, k, 0, -math.inf, (location, shape * is_decay, shape * (not is_decay)))
+        for both in range(2):
+            offer_at(s, moves.FUSE, k, both, -math.inf, (location, shape * is_decay, shape * (not is_decay)))
 
 
 @inner

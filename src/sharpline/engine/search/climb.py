@@ -41,6 +41,8 @@ def settle(s: State, abandon_above: float, tolerance: float) -> None:
             break
     score(s)
     s.work.evaluated_belief = s.fit.belief
+    if s.fit.count < 2:
+        s.work.simplest[s.fit.count] = min(s.work.simplest[s.fit.count], s.fit.score)
     note_rival(s)
 
 

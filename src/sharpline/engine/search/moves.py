@@ -75,6 +75,8 @@ def make(s: State, offered: Any) -> None:
         append(s, theta[LOCATION], theta[DECAY], theta[CHIRP], move == ADD and variant != 0)
         if move == CONDENSE and variant == PRESENT_NOISE:
             drop_section(s, k)
+        if move == FUSE and variant:
+            fit.parts[fit.count - 1].free |= 1 << DECAY | 1 << CHIRP
     elif move == ADD_MANY:
         for n in range(variant):
             append(s, s.work.many[n], 0.0, 0.0, counted)

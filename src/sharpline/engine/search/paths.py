@@ -13,7 +13,7 @@ from sharpline.engine.model.vectors import energy
 from sharpline.engine.search.additions import has_shapes
 from sharpline.engine.search.climb import climb, grow, improve, settle
 from sharpline.engine.search.edits import append, clear, is_spent, restore, save
-from sharpline.engine.search.moves import ALL_MOVES, COLOUR_MOVES, PRUNING_MOVES, RED_MOVES, SHAPE_MOVES
+from sharpline.engine.search.moves import ALL_MOVES, COLOUR_MOVES, CONDENSE, PRUNING_MOVES, RED_MOVES, SHAPE_MOVES
 from sharpline.engine.search.refine import ROUGH
 from sharpline.engine.search.scan import scan
 from sharpline.engine.search.seeds import ANYWHERE, INSIDE, find_peaks
@@ -191,6 +191,13 @@ def _try_noise_first(s: State) -> None:
 
 
 @inner
+def _is_chance_crowd(s: State) -> bool:
+    """The first toll spends `false_alarm` on lone lines, so several, of which none would pass alone, pay more."""
+    none, one = s.work.simplest[0], s.work.simplest[1]
+    return s.settings.count < 0 and s.fit.count > 1 and none < min(one, s.fit.score + s.prior.chance_crowd)
+
+
+@inner
 def explain(s: State, reach: int) -> None:
     """Search from the fit in hand, and leave the best there."""
     _follow_paths(s, reach)
@@ -198,6 +205,9 @@ def explain(s: State, reach: int) -> None:
         s.work.allowance = s.work.effort + WHITE_SHARE * s.settings.budget
         improve(s, PRUNING_MOVES)
         s.work.allowance = s.settings.budget
+    if reach == EVERYWHERE and _is_chance_crowd(s):
+        _start_anew(s)
+        improve(s, _allowed_moves(s) & ~(1 << CONDENSE))
 
 
 @inner

@@ -121,4 +121,9 @@ def put_back(s: State, sign: float) -> None:
         slot = s.settings.trend_slots + k
         for row in range(s.settings.rows if s.work.chosen[k] else 0):
             residual = s.waves[s.settings.residual_at + row]
-            add_scaled(residual, s.waves[slot], sign * coefficient(s, row, slot), s.settings.is_real)
+            c = sign * coefficient(s, row, slot)
+            add_scaled(residual, s.waves[slot], c, s.settings.is_real)
+            if s.fit.trend:  # the scan counts on a residual without an offset
+                shared = s.work.gram[slot, 0]
+                level = (c.real * shared[0] + c.imag * shared[2]) / s.work.gram[0, 0, 0]
+                add_scaled(residual, s.waves[0], complex(-level), s.settings.is_real)
