@@ -6,7 +6,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ["targets", "comparison", "scaling", "programs", "accuracy"]
+PARTS = ["targets", "comparison", "scaling", "programs", "accuracy", "specialists"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")

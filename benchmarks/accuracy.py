@@ -37,7 +37,7 @@ def calibration():
     scenes = simulate.frequency_scenes(2 * TRIALS, RNG.uniform(-5, 25, 2 * TRIALS), seed=RNG)
     lines = sl.estimate_frequencies(scenes.samples)
     real = metrics.matched(lines.frequency, scenes.location, 0.5 / 64)
-    for low, high in [(0, 0.7), (0.7, 0.8), (0.8, 0.9), (0.9, 0.99), (0.99, 1)]:
+    for low, high in [(0, 0.8), (0.8, 0.9), (0.9, 0.99), (0.99, 1)]:
         chosen = (lines.probability > low) & (lines.probability <= high)
         yield [f"{low} to {high}", chosen.sum(), lines.probability[chosen].mean(), real[chosen].mean()]
 
@@ -48,7 +48,7 @@ def false_alarms():
         for exponent in (0, 1, 2):
             noise = np.fft.rfft(RNG.normal(size=(trials // (5 if exponent else 1), 4 * length)))
             noise[:, 1:] *= np.arange(1, 2 * length + 1) ** (-exponent / 2)
-            count = sl.estimate_frequencies(np.fft.irfft(noise)[:, :length]).count
+            count = np.sum(sl.estimate_frequencies(np.fft.irfft(noise)[:, :length]).bandwidth == 0, axis=1)
             row.append(f"{np.mean(count > 0):.3f} ({count.mean():.2f})")
         yield row
 
@@ -69,6 +69,26 @@ def hard_scenes():
         yield [f"{count} equal targets in one snapshot of 12 elements at 30 dB: counted right", right.mean()]
 
 
+def pairs():
+    """Told the count, two points about the beam's peak would do as well on one target; hence the other columns."""
+    for separation, snr_db in [(2, 0), (2, 10), (4, 0), (4, 10)]:
+        two, one = (
+            simulate.direction_scenes(simulate.paper_angles(TRIALS, *gap, seed=RNG), snr_db, seed=RNG)
+            for gap in ([separation], [])
+        )
+        told, untold, lone = (
+            sl.estimate_directions(scenes.samples, PAPER, snapshot_axis=None, **options)
+            for scenes, options in [(two, {"count": 2, "fov_deg": (-6, 6)}), (two, {}), (one, {})]
+        )
+        found = np.pad(untold.angle_deg, ((0, 0), (0, 2)), constant_values=np.nan)[:, :2]
+        yield [
+            f"{separation}° at {snr_db} dB",
+            np.mean(metrics.pair_resolved(found, two.angle_deg) & (untold.count == 2)),
+            np.mean(lone.count > 1),
+            metrics.pair_resolved(told.angle_deg, two.angle_deg).mean(),
+        ]
+
+
 def chamfer():
     truth = np.load(DEEPFREQ / "f.npy")
     for false_alarm in (0.01, 0.2):
@@ -87,6 +107,8 @@ def run(folder):
     yield table("Probabilities", ["Reported", "Lines", "Mean", "Share that is real"], calibration())
     header = ["Real samples", "White", "Pink", "Brown"]
     yield table("Noise alone: the share of trials with a line (and the mean count)", header, false_alarms())
+    header = ["Pair", "Resolved, told nothing", "Lone targets split", "Resolved, told the count and a 12° sector"]
+    yield table("Two targets in one snapshot of the paper's array", header, pairs())
     yield table("Hard scenes", ["Test", "Share"], hard_scenes())
     if DEEPFREQ.exists():
         header = ["SNR, dB", "0", "10", "20", "30", "50"]

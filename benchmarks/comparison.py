@@ -1,4 +1,4 @@
-"""Every method beside the peers on the same inputs: accuracy, speed and memory. All are told the count."""
+"""Every method beside the peers on the same inputs and one core: accuracy, speed and memory. All are told the count."""
 
 import warnings
 from functools import partial
@@ -19,7 +19,6 @@ HEADER = [
     "Method",
     "Found",
     "Signals/s",
-    "Over the fastest peer's same method",
     "One call, µs",
     "Peak MB",
     "Command, s",
@@ -34,14 +33,13 @@ def compare(data, truth, bin_width, estimate, methods, rivals, arguments, folder
         # Halved, so that sines fit the metric's circle.
         return metrics.matched(padded / 2, truth[:SCORED] / 2, TOLERANCE_BINS * bin_width / 2).mean()
 
-    rows, fastest = [], {}
+    rows = []
     for (package, method), rival in rivals.items():
         with warnings.catch_warnings(action="ignore"):
             count = max(3, min(100, int(0.3 / seconds(partial(rival, data[0]), 0))))
             rate = count / seconds(lambda rival=rival, count=count: [rival(row) for row in data[:count]], 0.5)
             score, peak = found([rival(row) for row in data[:SCORED]]), peak_megabytes(partial(rival, data[0]))
-        fastest[method] = max(rate, fastest.get(method, 0))
-        rows.append([f"{package} {method}", score, rate, None, 1e6 / rate, peak, None])
+        rows.append([f"{package} {method}", score, rate, 1e6 / rate, peak, None])
     np.save(folder / "one.npy", data[0])
     for method in methods:
         try:
@@ -54,12 +52,20 @@ def compare(data, truth, bin_width, estimate, methods, rivals, arguments, folder
         by_command, _ = command(arguments[0], folder / "one.npy", *arguments[1:], "--method", method, repeats=2)
         peak = peak_megabytes(partial(estimate, batch, method))
         score = found(estimate(data[:SCORED], method))
-        rows.append([f"`{method}`", score, rate, rate / fastest.get(method, np.nan), 1e6 * alone, peak, by_command])
+        rows.append([f"`{method}`", score, rate, 1e6 * alone, peak, by_command])
     return rows
 
 
+def _about_the_peak(array, separation_deg):
+    """A control that resolves nothing."""
+    grid = np.linspace(-60, 60, 480)
+    beams = array.steering(grid).conj()
+    sides = np.array([-0.5, 0.5]) * separation_deg
+    return lambda y: np.sin(np.radians(grid[np.sum(np.abs(y @ beams) ** 2, axis=0).argmax()] + sides))
+
+
 def cases():
-    names = [name for name in METHODS if name != "bayes" and "zero-phase" not in name]
+    names = [name for name in METHODS if name != "bayes" and "zero-phase" not in name and "-paper" not in name]
     frequencies = [name for name in names if METHODS[name].frequencies and name != "bartlett"]
     directions = [name for name in names if METHODS[name].directions and name != "periodogram"]
 
@@ -68,31 +74,40 @@ def cases():
     yield (
         "Five clustered lines in 64 samples at 20 dB",
         (scenes.samples[five], scenes.location[five, :5], 1 / 64),
-        lambda x, method: sl.estimate_frequencies(x, count=5, method=method).frequency,
+        lambda x, method: sl.estimate_frequencies(x, count=5, method=method, workers=1).frequency,
         (frequencies, peers.for_frequencies(64, 5), ["freq", "--count", 5]),
     )
     tones = simulate.observe(np.arange(64), RNG.uniform(0.05, 0.45, (SIGNALS, 2)), 1, 20, seed=RNG)
     yield (
         "Two real tones in 64 samples at 20 dB",
         (tones.samples.real, tones.location, 1 / 64),
-        lambda x, method: sl.estimate_frequencies(x, count=2, method=method).frequency,
+        lambda x, method: sl.estimate_frequencies(x, count=2, method=method, workers=1).frequency,
         (["auto", "ml"], peers.for_real_tones(2), ["freq", "--count", 2]),
     )
     for title, array, snapshots, separation, snr_db in [
-        ("Two targets 3° apart, one snapshot of the paper's array at 10 dB", PAPER, 1, 3, 10),
-        ("Two sources 5° apart, 100 snapshots of 8 elements at 0 dB", sl.LinearArray.uniform(8), 100, 5, 0),
+        ("Two targets 2° to 6° apart, one snapshot of the paper's array at 10 dB", PAPER, 1, (2, 6), 10),
+        (
+            "Two sources 4° to 12° apart, 100 snapshots of 8 elements at 0 dB",
+            sl.LinearArray.uniform(8),
+            100,
+            (4, 12),
+            0,
+        ),
     ]:
-        angles = RNG.uniform(-30, 27, (SIGNALS, 1)) + np.array([0, separation])
+        angles = RNG.uniform(-30, 20, (SIGNALS, 1)) + RNG.uniform(*separation, (SIGNALS, 1)) * [0, 1]
         y = simulate.random_phases((SIGNALS, snapshots, 2), RNG) @ array.steering(angles).mT
         y += 10 ** (-snr_db / 20) * simulate.complex_noise(y.shape, RNG)
         halves = ",".join(f"{2 * p:g}" for p in array.positions)
 
         def estimate(y, method, array=array):
-            sources = sl.estimate_directions(y, array, count=2, fov_deg=(-60, 60), snapshot_axis=1, method=method)
+            sources = sl.estimate_directions(
+                y, array, count=2, fov_deg=(-60, 60), snapshot_axis=1, method=method, workers=1
+            )
             return np.sin(np.radians(sources.angle_deg))
 
         arguments = ["doa", "--array", halves, "--count", 2, "--fov", -60, 60, "--rows", "snapshots"]
         rivals = peers.for_directions(array.positions, 2, snapshots)
+        rivals["control:", "two points about the beam's peak"] = _about_the_peak(array, np.mean(separation))
         yield (
             title,
             (y, np.sin(np.radians(angles)), 1 / np.ptp(array.positions)),

@@ -64,11 +64,11 @@ def for_frequencies(length, count):
     peers["spectrum", "capon"] = lambda x: on_fft_grid(spectrum.minvar(x, 20, NFFT=NFFT)[0])
     peers["spectrum", "music"] = lambda x: _peaks(spectrum.music(x, 20, NSIG=count, NFFT=NFFT)[0], fft_grid, count)
     if shutil.which("harminv"):
-        peers["harminv", "filter diagonalisation"] = lambda x: _harminv(x, count)
+        peers["harminv", "filter diagonalisation"] = lambda x: harminv(x, count)
     return peers
 
 
-def _harminv(x, count):
+def harminv(x, count):
     text = "\n".join(f"{z.real:.17g}{z.imag:+.17g}i" for z in x)
     command = ["harminv", "-n", "-Q", "0", "-e", "1e9", "-f", "32", "--", "-0.5-0.5"]
     rows = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout.splitlines()[1:]

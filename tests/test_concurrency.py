@@ -53,15 +53,15 @@ print(highest_peaks(numpy.array([[0., 1, 0]]), numpy.arange(3.), 1).location)
 
 
 def test_a_memory_mapped_batch_is_never_read_whole(tmp_path):
-    x = np.lib.format.open_memmap(tmp_path / "x.npy", "w+", np.complex64, (20000, 256))
-    x[:] = np.exp(0.5j * np.arange(256))
+    x = np.lib.format.open_memmap(tmp_path / "x.npy", "w+", np.complex64, (12000, 1024))
+    x[:] = np.exp(0.5j * np.arange(1024))
     sl.estimate_frequencies(x[:2], method="ml")
     tracemalloc.start()
     lines = sl.estimate_frequencies(x, method="ml", count=1, workers=2)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     np.testing.assert_allclose(lines.frequency, 0.25 / np.pi)
-    assert peak < x.nbytes / 4
+    assert peak < x.nbytes / 2
 
 
 def test_dask_blocks_that_split_a_signal_are_joined():

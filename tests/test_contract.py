@@ -24,7 +24,7 @@ class Front:
     def __init__(self, method, directions):
         self.method, self.directions = method, directions
         self.array = PAPER if "admm" in method and method != "admm" else ULA
-        self.positions = self.array.positions if directions else np.arange(32.0)
+        self.positions = self.array.positions if directions else np.arange(64.0 if "-paper" in method else 32.0)
         self.extent = np.ptp(self.positions)
 
     def scenes(self, seed, batch=3):

@@ -78,10 +78,33 @@ def test_a_dask_scheduler_gives_the_local_answer(shell):
 def test_an_oscilloscope_export(shell, shared):
     path = shared / "formats/scope/rigol_DS2072A-1.csv"
     lines = shell.json("freq", path, "--column CH1")["results"][0]["components"]
-    assert max(lines, key=lambda line: line["amplitude"])["frequency"] == pytest.approx(1000, abs=2)
+    square_wave = [(line["frequency"], line["amplitude"] / lines[0]["amplitude"]) for line in lines[:5]]
+    np.testing.assert_allclose(square_wave, [(1000 * k, 1 / k) for k in range(1, 10, 2)], rtol=0.01)
 
 
 def test_eight_minutes_of_mains(shell, shared):
     results = shell.json("freq", shared / "mains/mains.wav", "--frame 400 --hop 4000 --count 1")["results"]
     assert len(results) == 49
     assert all(49.96 < result["components"][0]["frequency"] < 50.05 for result in results)
+
+
+def test_a_light_curve_gives_its_period_in_days_and_heeds_its_errors(shell):
+    rng = np.random.default_rng(3)
+    days, error = np.sort(rng.uniform(0, 60, 120)), np.where(np.arange(120) % 2, 0.01, 3.0)
+    magnitude = 12 + 0.2 * np.sin(2 * np.pi * days / 1.37) + error * rng.normal(size=120)
+    np.savetxt("star.csv", np.c_[days, magnitude, error], delimiter=",", header="time,mag,err", comments="")
+    command = "freq star.csv --time-unit d --column mag --unit per-day --periods --band 0.5 5"
+    assert shell.values("frequency", command, "--sigma err") == pytest.approx([1 / 1.37], abs=1e-3)
+    assert shell.values("period", command, "--sigma err") == pytest.approx([1.37], abs=2e-3)
+    assert shell.values("frequency", command) == []
+
+
+def test_a_shaft_is_shown_in_rpm(shell):
+    np.save("x.npy", np.cos(2 * np.pi * 0.25 * N) + noise(64))
+    assert shell.values("frequency", "freq x.npy --fs 100 --unit rpm") == pytest.approx([1500], abs=1)
+    assert "--fs" in shell.refusal("freq x.npy --unit rpm")
+
+
+def test_rows_as_snapshots_share_their_lines(shell):
+    np.save("x.npy", np.cos(2 * np.pi * np.outer([0.1, 0.3], N)) + noise(2, 64))
+    assert shell.values("frequency", "freq x.npy --rows snapshots") == pytest.approx([0.1, 0.3], abs=1e-3)

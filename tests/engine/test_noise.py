@@ -97,10 +97,10 @@ def test_the_model_is_what_was_reported_and_the_rest_is_owned_up_to(n):
 
 def test_a_slow_swing_is_part_of_the_trend():
     t = np.arange(300) / 300
-    x = 40 * np.sin(2 * np.pi * 0.22 * t + 1) + np.cos(2 * np.pi * 50 * t) + 1e-2 * white(300)
+    x = 40 * np.sin(2 * np.pi * 0.22 * t + 1) + np.cos(2 * np.pi * 50 * t) + 1e-4 * white(300)
     lines = sl.estimate_frequencies(x, 300)
     np.testing.assert_allclose(lines.frequency, [50], atol=1e-3)
-    assert np.std(x - lines.model()) < 2e-2
+    assert np.std(x - lines.model()) < 1.2e-4
 
 
 @pytest.mark.parametrize("n", [200, 4000])

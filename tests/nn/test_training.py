@@ -156,3 +156,14 @@ def test_a_newer_or_damaged_file_gets_a_clear_error(tmp_path):
 @pytest.mark.parametrize("name", ["ldnadmm", "cvswinfreq"])
 def test_training_on_cuda(name, tmp_path):
     assert train(name, tmp_path / "model.onnx", minutes=0.1, device="cuda", progress=False).training["steps"] > 1
+
+
+def test_a_budget_of_steps_gives_the_same_published_network_every_time():
+    def trained():
+        torch.manual_seed(0)
+        task = make_task("swinfreq-paper")
+        task.recipe = replace(task.recipe, batch=8)
+        assert fit(task, 1e-9, steps=2).training["steps"] == 2
+        return torch.nn.utils.parameters_to_vector(task.network.parameters())
+
+    assert torch.equal(trained(), trained())

@@ -18,8 +18,8 @@ ABOUT_NO_METHOD = {"beam"}
 def test_every_experiment_runs_with_auto_in_every_table(paper, name, tmp_path, monkeypatch):
     monkeypatch.setattr(sweeps, "QUICK_SECONDS", 0.01)
     (report,) = reproduce(paper, name, quick=True, trials=3, output=tmp_path)
-    assert report.estimates
-    for table in report.estimates:
+    assert report.tables
+    for table in report.tables:
         assert name in ABOUT_NO_METHOD or any(row.startswith("auto") for row in table.rows)
     assert (tmp_path / f"{name}.md").read_text(encoding="utf-8") == report.markdown()
     if report.draw:
@@ -44,7 +44,7 @@ def test_given_scenes_are_scored_against_their_own_truth(tmp_path):
     truth = [scenes.location, scenes.location + 0.03]
     np.savez(tmp_path / "scenes.npz", label_db=[7, 8], samples=[scenes.samples] * 2, frequency=truth)
     (report,) = reproduce("swinfreq", "psnr", scenes=tmp_path / "scenes.npz")
-    scores = report.estimates[0].rows["auto"]
+    scores = report.tables[0].rows["auto"]
     assert scores[7].value > 50
     assert scores[8].value < 22
 

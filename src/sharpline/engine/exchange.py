@@ -13,7 +13,7 @@ from sharpline.engine.model.score import freedom_used
 from sharpline.engine.model.vectors import energy, squared
 from sharpline.engine.posterior.errors import log_amplitude_error
 from sharpline.engine.search.edits import append, clear, is_spent
-from sharpline.engine.state import CHIRP, DECAY, LOCATION, SECTIONS, State
+from sharpline.engine.state import CHIRP, DECAY, LOCATION, SECTIONS, SEEN, State
 
 #: Noise is taken to be at least this share of the energy, as the rounding of single-precision input is.
 ROUNDING = 1e-14
@@ -49,6 +49,7 @@ def load(s: State, data: NDArray, levels: NDArray, start: NDArray, trend: NDArra
     work.allowance, work.simplest[0], work.simplest[1] = settings.budget, math.inf, math.inf
     work.rival_count, work.best_belief, work.loaded_floor = 0, math.inf, math.nan
     work.evaluated_belief = work.scanned_belief = math.nan
+    work.saved[SEEN].score = math.inf
     for section in range(SECTIONS):
         work.loaded_section[section, 0] = math.nan
     clear(s)

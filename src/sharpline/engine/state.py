@@ -37,7 +37,8 @@ STRONG_ROWS = 32
 PEAKS, OFFERS, RIVALS, PAIR_POINTS = 24, 16, 12, 48
 #: Entries of `WORK.saved`: before a move, the best move of a step, the best of a path, the best of all, the first
 #: climb's, and the best without components.
-BASE, STEP, PATH, BEST, FIRST, NOISE_ALONE = range(6)
+#: And the best that was scored at all, which a path may have passed by.
+BASE, STEP, PATH, BEST, FIRST, NOISE_ALONE, SEEN = range(7)
 
 SETTINGS = record(
     *[(name, "i8") for name in ("samples", "rows", "snapshots", "capacity")],
@@ -188,7 +189,7 @@ WORK = record(
     ("chosen", "u1", (JOINT_COMPONENTS,)),
     ("rival_count", "i8"),
     ("rivals", RIVAL, (RIVALS,)),
-    ("saved", FIT, (6,)),
+    ("saved", FIT, (7,)),
     # The posterior.
     *[(name, "f8", (JOINT_COMPONENTS,)) for name in ("odds_against", "best_alias")],
     ("point_shadow", "f8", (PAIR_POINTS, 2, 2 * SLOTS)),

@@ -39,6 +39,7 @@ METHODS: dict[str, Entry] = {
     "swinfreq": _network("swinfreq", False, "Swin transformer; 16 to 512 evenly spaced samples"),
     "cvswinfreq": _network("cvswinfreq", False, "complex-valued Swin transformer; likewise"),
     "cresfreq": _network("cresfreq", False, "residual convolutional network; likewise"),
+    "swinfreq-paper": _network("swinfreq-paper", False, "SwinFreq as published; 64 evenly spaced samples"),
     "ldnadmm": _network("ldnadmm", True, "unfolded ADMM with a denoiser; one snapshot of the paper's array"),
     "admmnet": _network("admmnet", True, "the same without the denoiser"),
     "ldnadmm-zero-phase": _network("ldnadmm-zero-phase", True, "assumes unit targets of phase 0, as the paper"),

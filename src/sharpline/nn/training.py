@@ -130,6 +130,7 @@ def fit(
             if state_path and (spent - saved > min(CHECKPOINT_SECONDS, seconds / 20) or done() == 1):
                 checkpoint.save(state_path, card, network, optimisers)
                 saved = spent
+    network.zero_grad()
     network.eval()
     return card
 

@@ -52,7 +52,7 @@ class Prior:
     usual_odds: float = 1.9
     lenience: float = 0.36
     #: Several lines, of which none would be reported alone.
-    chance_crowd: float = 2.5
+    chance_crowd: float = 1.5
     #: Each line of a close pair may have this many times their joint energy, as they can cancel.
     headroom: float = 1.7
     #: The odds of such a pair, over those that `attached` gives.

@@ -27,6 +27,7 @@ from sharpline.engine.state import (
     RIVALS,
     SECTIONS,
     STEADY,
+    TREND_TERMS,
     State,
 )
 
@@ -238,7 +239,9 @@ def offer_change(s: State, move: int, k: int) -> None:
             offer(s, move, k, 0, -_cost(s, k) - RIVAL_REACH)
     elif move == moves.TO_TREND:
         if settings.trend_slots and part.theta[LOCATION] < 1.5 and _may_drop(s, k):
-            offer(s, move, k, 0, -math.inf)
+            offer(s, move, k, TREND_TERMS, -math.inf)
+            if fit.trend > 1:
+                offer(s, move, k, 1, -math.inf)
     elif move in (moves.MERGE, moves.FIX, moves.FREE):
         _offer_reshaping(s, k, move)
     elif move == moves.SPLIT:

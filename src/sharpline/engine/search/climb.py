@@ -15,7 +15,7 @@ from sharpline.engine.search.noise_fit import adapts, fit_noise
 from sharpline.engine.search.refine import COARSE, ROUGH, refine
 from sharpline.engine.search.review import review
 from sharpline.engine.search.rivals import note_rival
-from sharpline.engine.state import BASE, BEST, LOCATION, PATH, STEADY, STEP, State
+from sharpline.engine.state import BASE, BEST, LOCATION, PATH, SEEN, STEADY, STEP, State
 
 #: While components are missing they pass for noise. So growth looks this many steps past the best count, as long as
 #: each takes this share of what a lone line needs, or this share of the residual.
@@ -43,6 +43,8 @@ def settle(s: State, abandon_above: float, tolerance: float) -> None:
     s.work.evaluated_belief = s.fit.belief
     if s.fit.count < 2:
         s.work.simplest[s.fit.count] = min(s.work.simplest[s.fit.count], s.fit.score)
+    if s.fit.score < s.work.saved[SEEN].score:
+        save(s, SEEN)
     note_rival(s)
 
 

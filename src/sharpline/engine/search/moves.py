@@ -27,6 +27,8 @@ ALL_MOVES = (1 << 17) - 1 - (1 << ADD_RED)  #: `ADD_NOISE` takes in `ADD_RED`
 PRESENT_NOISE, RED, HUMP, REGRESSION, REGRESSION_ALONE = range(5)
 #: The two halves of a split start this many breadths to each side.
 SPLIT_START = 0.27
+#: `TO_TREND` leaves its variant as the trend's terms. Short of all, the line stays, as a swing of so many cycles.
+SWING_START = 0.2
 
 
 @inner
@@ -60,10 +62,12 @@ def make(s: State, offered: Any) -> None:
     counted = s.settings.count >= 0
     if move in (SWEEP, FUSE, DISSOLVE, SKIRT):
         remove_chosen(s)
-    elif move in (REMOVE, TO_TREND):
+    elif move == REMOVE or (move == TO_TREND and variant == TREND_TERMS):
         remove(fit, k)
+    elif move == TO_TREND:
+        place(s, k, SWING_START)
     if move in (TREND, TO_TREND):
-        fit.trend = variant if move == TREND else TREND_TERMS
+        fit.trend = variant
     elif move in (ADD_NOISE, ADD_RED, DISSOLVE, SKIRT):
         if variant in (RED, HUMP):
             add_section(s, theta[0], theta[1], theta[2], variant == RED)

@@ -17,7 +17,7 @@ from sharpline.engine.search.moves import ALL_MOVES, COLOUR_MOVES, CONDENSE, PRU
 from sharpline.engine.search.refine import ROUGH
 from sharpline.engine.search.scan import scan
 from sharpline.engine.search.seeds import ANYWHERE, INSIDE, find_peaks
-from sharpline.engine.state import BEST, DECAY, FIRST, LOCATION, NOISE_ALONE, STEADY, State
+from sharpline.engine.state import BEST, DECAY, FIRST, LOCATION, NOISE_ALONE, SEEN, STEADY, State
 
 #: How widely to search: on from the fit in hand; the same, scanning for shapes at every step; or from all beginnings.
 ONWARDS, WIDE, EVERYWHERE = range(3)
@@ -173,7 +173,8 @@ def _try_whites(s: State, is_crowd: bool) -> None:
 @inner
 def _try_noise_alone(s: State) -> None:
     _start_anew(s)
-    improve(s, _allowed_moves(s))
+    # A hump would take the strongest line, and leave the caller's count to weaker ones.
+    improve(s, _allowed_moves(s) if s.settings.count < 0 else _allowed_moves(s) & ~COLOUR_MOVES)
     save(s, NOISE_ALONE)
     _keep_if_best(s)
     restore(s, BEST)
@@ -201,6 +202,9 @@ def _is_chance_crowd(s: State) -> bool:
 def explain(s: State, reach: int) -> None:
     """Search from the fit in hand, and leave the best there."""
     _follow_paths(s, reach)
+    if s.work.saved[SEEN].score < s.fit.score - 1:
+        restore(s, SEEN)
+        climb(s, _allowed_moves(s), s.settings.capacity, False)
     if is_spent(s):  # what does not pay goes even then
         s.work.allowance = s.work.effort + WHITE_SHARE * s.settings.budget
         improve(s, PRUNING_MOVES)

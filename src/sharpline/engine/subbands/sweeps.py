@@ -165,7 +165,7 @@ class _Sweeper:
         reach = ONWARDS if not (is_new or level) else EVERYWHERE if is_new and searches_humps else WIDE
         # At first a wide subband takes the narrow lines too, as they may stand in for a wide one.
         takes_narrow = reach == EVERYWHERE and key not in self.left
-        narrowest = self.scales[0].core_bins / 2 * (reach == WIDE)
+        narrowest = self.scales[0].core_bins / 2 * (level > 0 and not takes_narrow)
         outcome = self.visitor.visit(
             band, residual, levels <= level if takes_narrow else levels == level, per_cell, reach, narrowest, more
         )

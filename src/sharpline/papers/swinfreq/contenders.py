@@ -10,7 +10,7 @@ from sharpline.papers.settings import Settings
 
 NETWORKS = ("swinfreq", "cvswinfreq", "cresfreq")
 CONTENDERS: dict[str, MethodLike] = {
-    **{name: name for name in (*NETWORKS, "auto", "ml", "periodogram")},
+    **{name: name for name in (*NETWORKS, "swinfreq-paper", "auto", "ml", "periodogram")},
     "music, AIC": Music(counting="aic"),
     "music, SORTE": Music(counting="sorte"),
     "omp, AIC": Omp(counting="aic"),

@@ -29,7 +29,7 @@ def parameters(settings: Settings) -> Report:
             count = sum(weight.numel() for weight in FrequencyNet(config).parameters())
             table.add(name, f"`{preset}` preset", Score(count))
     table.add("auto", "`default` preset", Score(0))
-    return Report("A complex weight counts as two. The shipped weights use the `default` preset.", [table])
+    return Report("A complex weight counts as two. `swinfreq-paper` is the `paper` preset.", [table])
 
 
 def psnr(settings: Settings) -> Report:
@@ -42,6 +42,8 @@ def psnr(settings: Settings) -> Report:
     for label, (samples, frequency) in scenes.items():
         size = settings.trials if settings.quick else len(samples)
         for name, method in CONTENDERS.items():
+            if name == "swinfreq-paper" and samples.shape[-1] != 64:
+                continue
             scores = []
             for start in range(0, min(size, len(samples)), BLOCK):
                 block = slice(start, min(start + BLOCK, size))
