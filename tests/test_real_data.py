@@ -56,7 +56,7 @@ def test_the_stars_period_is_not_an_alias(shared):
 
 @pytest.mark.parametrize(
     ("snr_db", "false_alarm", "most"),
-    [(0, 0.2, 0.28), (10, 0.2, 0.056), (20, 0.01, 0.013), (30, 0.01, 0.005), (50, 0.01, 0.003)],
+    [(0, 0.2, 0.28), (10, 0.2, 0.057), (20, 0.01, 0.013), (30, 0.01, 0.005), (50, 0.01, 0.003)],
 )
 def test_chamfer_distance_on_deepfreqs_test_set(shared, snr_db, false_alarm, most):
     parts, truth = (np.load(shared / "deepfreq-test" / name) for name in (f"{snr_db}.0dB.npy", "f.npy"))

@@ -102,3 +102,11 @@ def test_a_wandering_tone_is_a_few_components_within_its_range():
 def test_a_constant_has_no_lines(value):
     lines = sl.estimate_frequencies(np.full(5000, value))
     assert (lines.count, lines.offset) == (0, pytest.approx(value))
+
+
+@pytest.mark.parametrize("n", [64, 200, 5000])
+@pytest.mark.parametrize("level", [0, 1e-3])
+def test_a_tone_at_half_the_rate_is_one_line(n, level):
+    lines = sl.estimate_frequencies(1 - np.arange(n) % 2 + level * noise(n), n)
+    np.testing.assert_allclose(lines.frequency, [n / 2], atol=0.02 if level else 1e-3)
+    np.testing.assert_allclose(lines.amplitude, [0.5], rtol=0.05)

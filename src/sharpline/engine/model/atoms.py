@@ -15,8 +15,11 @@ from sharpline.core.jit import inner, simd
 from sharpline.engine.model.vectors import fading, phasor
 from sharpline.engine.state import CHIRP, DECAY, LOCATION, PRESENT, STEADY, State
 
-#: A real component keeps this many bins from 0 and from the Nyquist frequency, where it meets its mirror image.
+#: At 0 and at the Nyquist frequency a real component meets its mirror image. The scan keeps this many bins from there,
+#: and so does a component from the trend.
 MIRROR_GAP = 0.02
+#: Otherwise it may come so close that a tone right on the edge is fitted to rounding.
+EDGE_GAP = 5e-5
 #: Faster growth, in nepers per record, is a glitch in the last few samples.
 FASTEST_GROWTH = 12.0
 
@@ -107,8 +110,8 @@ def bounds(settings: Any, part: Any, dimension: int) -> tuple[float, float]:
         return settings.band_low, settings.band_high
     if settings.period:
         return -math.inf, math.inf
-    gap = MIRROR_GAP if settings.is_real else 0.0
-    return settings.domain_low + gap, settings.domain_high - gap
+    gap = EDGE_GAP if settings.is_real else 0.0
+    return settings.domain_low + (MIRROR_GAP if settings.trend_slots else gap), settings.domain_high - gap
 
 
 @inner
