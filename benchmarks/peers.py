@@ -70,7 +70,7 @@ def for_frequencies(length, count):
 
 def harminv(x, count):
     text = "\n".join(f"{z.real:.17g}{z.imag:+.17g}i" for z in x)
-    command = ["harminv", "-n", "-Q", "0", "-e", "1e9", "-f", "32", "--", "-0.5-0.5"]
+    command = ["harminv", "-n", "-Q", "0", "-e", "1e9", "-f", str(len(x) // 2), "--", "-0.5-0.5"]
     rows = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout.splitlines()[1:]
     modes = np.array([row.split(",") for row in rows], float).reshape(-1, 6)
     energy = modes[:, 3] ** 2 * np.exp(-2 * np.outer(modes[:, 1], np.arange(len(x)))).sum(axis=1)

@@ -11,7 +11,7 @@ from benchmarks import peers
 from benchmarks.measure import RNG, table
 from sharpline import metrics, simulate
 
-TRIALS, SAMPLES = 300, 256
+TRIALS, STARS, SAMPLES = 300, 100, 256
 
 
 def _hlsvd(x, count):
@@ -50,7 +50,7 @@ def irregular_times():
     """A sinusoid of 0.1 to 4 cycles a day, seen on 40 nights out of two seasons, within three hours of midnight."""
     for snr_db in (-3, 3, 10):
         right = np.zeros(2)
-        for frequency in RNG.uniform(0.1, 4, TRIALS):
+        for frequency in RNG.uniform(0.1, 4, STARS):
             nights = RNG.choice(np.r_[0:150, 365:515], 40, replace=False)
             days = np.sort(nights + RNG.uniform(-0.125, 0.125, 40))
             y = 2**0.5 * np.cos(2 * np.pi * (frequency * days + RNG.random()))
@@ -60,7 +60,7 @@ def irregular_times():
             )
             ours = sl.estimate_frequencies(y, times=days, band=(0.05, 5), count=1).frequency[0]
             right += np.abs(np.array([ours, grid[power.argmax()]]) - frequency) < 0.5 / np.ptp(days)
-        yield [f"{snr_db}", *right / TRIALS]
+        yield [f"{snr_db}", *right / STARS]
 
 
 def run(folder):
