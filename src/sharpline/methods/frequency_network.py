@@ -55,7 +55,11 @@ class FrequencyNetwork(Locator):
         if not self._tapered:
             (output,) = self.model.run(as_parts(unit_power(x)), problem.device, 4)
             own = np.arange(output.shape[1]) / output.shape[1] - 0.5
-            return audible * np.array([np.interp(grid, own, row, period=1) for row in output])
+            # The published head does not wrap, so its outermost points lack their neighbour's share. They are bridged.
+            architecture = self.model.card.architecture
+            edge = (architecture["head_length"] - architecture["stride"] + 1) // 2
+            whole = slice(edge, len(own) - edge)
+            return audible * np.array([np.interp(grid, own[whole], row[whole], period=1) for row in output])
 
         inputs, centroid = centred_spectrum(x)
         cells, window = inputs.shape[1], self.model.card.architecture["window"]
