@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from sharpline.api.arrays import LinearArray as LinearArray
+    from sharpline.api.arrays import SensorArray as SensorArray
     from sharpline.api.calibration import Calibration as Calibration
     from sharpline.api.directions import denoise as denoise
     from sharpline.api.directions import estimate_directions as estimate_directions
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 __all__, __getattr__, __dir__ = lazy_exports(
     __name__,
     {
-        "api.arrays": ["LinearArray"],
+        "api.arrays": ["LinearArray", "SensorArray"],
         "api.calibration": ["Calibration"],
         "api.directions": ["denoise", "estimate_directions", "spatial_spectrum"],
         "api.frequencies": ["estimate_frequencies", "spectrum"],

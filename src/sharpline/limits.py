@@ -8,6 +8,7 @@ SNAPSHOT_VALUES = 2**26  #: snapshots times elements, per scene
 JOINT_COMPONENTS = 96  #: fitted together: in a short record, an array or one subband of a long record
 LOCATED = 32  #: by a classical method or a network
 LINES = 1024  #: in a long record
+BEAM_VALUES = 2**25  #: directions searched times elements, on an array that is no line
 GRID = 2**24  #: points of one spectrum
 SPECTRUM_VALUES = 2**30  #: points of all spectra of one call
 MODEL_BYTES = 2**28

@@ -1,8 +1,9 @@
-"""The geometry of a linear array."""
+"""The geometry of an array: elements on a line, or anywhere in space."""
 
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,39 +11,40 @@ from numpy.typing import ArrayLike, NDArray
 from sharpline import limits
 from sharpline.api.calibration import Calibration
 from sharpline.core.beam import beamwidth, grating_period
-from sharpline.core.checks import real_number, real_vector, whole_number
+from sharpline.core.checks import real_number, real_rows, real_vector, whole_number
 from sharpline.core.steering import steering
+from sharpline.core.view import unit_vectors
 from sharpline.errors import InputError
 
 CalibrationLike = Calibration | str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class LinearArray:
-    """Elements on a line. A source at `angle` gives `exp(sign j 2 pi positions / wavelength sin(angle))`.
+class Array:
+    """`positions` are in the order of the data and in the unit of `wavelength`.
 
-    `positions` are in the order of the data and in the unit of `wavelength`. With `sign=+1` angles are
-    positive where phase advances with position, which is towards the end with the larger positions.
-    Data are divided by the gains of `calibration`, a `Calibration` or the path of one.
+    With `sign=+1` phase advances with position towards a source. Data are divided by the gains of `calibration`,
+    a `Calibration` or the path of one.
     """
 
     positions: NDArray[np.float64]
     wavelength: float
     sign: int
     calibration: Calibration | None
+    receivers: int | None  #: per transmitter, on a MIMO array
 
     def __init__(
         self, positions: ArrayLike, *, wavelength: float, sign: int = 1, calibration: CalibrationLike = None
     ) -> None:
-        places = real_vector("positions", positions)
-        limits.require("elements", places.size, limits.ELEMENTS)
-        if np.unique(places).size < 2:
+        places = self._checked("positions", positions)
+        limits.require("elements", len(places), limits.ELEMENTS)
+        if not np.ptp(places, axis=0).any():
             raise InputError("an array needs at least two elements at different positions")
         if real_number("wavelength", wavelength) <= 0:
             raise InputError(f"wavelength must be positive, not {wavelength}")
         if sign not in (1, -1):
             raise InputError(f"sign must be +1 or -1, not {sign!r}")
-        aperture = np.ptp(places) / wavelength
+        aperture = np.ptp(places, axis=0).max() / wavelength
         if not 1e-3 <= aperture <= 1e5:
             raise InputError(f"the array is {aperture:.3g} wavelengths long: are positions and wavelength in one unit?")
         if calibration is not None:
@@ -51,23 +53,26 @@ class LinearArray:
             calibration.check_fits(places / wavelength)
         places.flags.writeable = False
         vars(self).update(positions=places, wavelength=float(wavelength), sign=int(sign), calibration=calibration)
-
-    @classmethod
-    def uniform(
-        cls, n: int, spacing: float = 0.5, *, sign: int = 1, calibration: CalibrationLike = None
-    ) -> "LinearArray":
-        """`n` elements, `spacing` wavelengths apart."""
-        limits.require("elements", whole_number("the number of elements", n, 2), limits.ELEMENTS)
-        return cls(np.arange(n) * real_number("spacing", spacing), wavelength=1.0, sign=sign, calibration=calibration)
+        vars(self).update(receivers=None)
 
     @classmethod
     def mimo(
         cls, tx: ArrayLike, rx: ArrayLike, *, wavelength: float, sign: int = 1, calibration: CalibrationLike = None
-    ) -> "LinearArray":
-        """The virtual array at `tx[i] + rx[j]`: all receivers of the first transmitter, then of the next."""
-        tx, rx = real_vector("tx", tx), real_vector("rx", rx)
-        limits.require("elements", tx.size * rx.size, limits.ELEMENTS)
-        return cls(np.add.outer(tx, rx).ravel(), wavelength=wavelength, sign=sign, calibration=calibration)
+    ) -> Self:
+        """The virtual array at `tx[i] + rx[j]`: all receivers of the first transmitter, then of the next.
+
+        Errors of its channels are then expected to follow the transmitters and the receivers.
+        """
+        tx, rx = cls._checked("tx", tx), cls._checked("rx", rx)
+        limits.require("elements", len(tx) * len(rx), limits.ELEMENTS)
+        places = (tx[:, None] + rx).reshape(-1, *rx.shape[1:])
+        array = cls(places, wavelength=wavelength, sign=sign, calibration=calibration)
+        vars(array).update(receivers=len(rx))
+        return array
+
+    @staticmethod
+    def _checked(name: str, positions: Any) -> NDArray[np.float64]:
+        raise NotImplementedError
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -76,6 +81,23 @@ class LinearArray:
     def positions_wavelengths(self) -> NDArray[np.float64]:
         """Positions over the wavelength, without the sign convention."""
         return self.positions / self.wavelength
+
+
+class LinearArray(Array):
+    """Elements on a line. A source at `angle` gives `exp(sign j 2 pi positions / wavelength sin(angle))`.
+
+    With `sign=+1` angles are positive towards the end with the larger positions.
+    """
+
+    _checked = staticmethod(real_vector)
+
+    @classmethod
+    def uniform(
+        cls, n: int, spacing: float = 0.5, *, sign: int = 1, calibration: CalibrationLike = None
+    ) -> "LinearArray":
+        """`n` elements, `spacing` wavelengths apart."""
+        limits.require("elements", whole_number("the number of elements", n, 2), limits.ELEMENTS)
+        return cls(np.arange(n) * real_number("spacing", spacing), wavelength=1.0, sign=sign, calibration=calibration)
 
     @cached_property
     def beamwidth_deg(self) -> float:
@@ -92,6 +114,48 @@ class LinearArray:
         """The widest sector about broadside without ambiguous angles runs from minus to plus this."""
         return float(np.degrees(np.arcsin(min(self.ambiguity / 2 + 1e-12, 1))))
 
-    def steering(self, angle_deg: ArrayLike) -> NDArray[np.complex128]:
+    def steering(self, angle_deg: ArrayLike, elevation_deg: ArrayLike = 0.0) -> NDArray[np.complex128]:
         """The ideal response (..., elements, K) to unit sources at `angle_deg` (..., K)."""
-        return steering(self.sign * self.positions_wavelengths, np.sin(np.radians(np.atleast_1d(angle_deg))))
+        sine = np.sin(np.radians(np.atleast_1d(angle_deg))) * np.cos(np.radians(elevation_deg))
+        return steering(self.sign * self.positions_wavelengths, sine)
+
+
+class SensorArray(Array):
+    """Elements anywhere: `positions` are (elements, 3), with x to the right, y along boresight and z up.
+
+    A source gives `exp(sign j 2 pi positions . u / wavelength)`, with `u = (sin az cos el, cos az cos el, sin el)`.
+    """
+
+    @staticmethod
+    def _checked(name: str, positions: Any) -> NDArray[np.float64]:
+        return real_rows(name, positions, ("x", "y", "z"))
+
+    @classmethod
+    def rectangular(cls, columns: int, rows: int, spacing: float | tuple[float, float] = 0.5, **options: Any) -> Self:
+        """An upright grid that faces boresight, row after row from the bottom left.
+
+        `spacing`, or that across and that up, is in wavelengths unless `wavelength` is among the `options`.
+        """
+        limits.require("elements", whole_number("columns", columns, 1) * whole_number("rows", rows, 1), limits.ELEMENTS)
+        pitch = real_vector("spacing", np.atleast_1d(spacing))
+        up, across = np.divmod(np.arange(columns * rows), columns)
+        return cls(np.stack([across * pitch[0], 0 * up, up * pitch[-1]], axis=1), **{"wavelength": 1.0} | options)
+
+    @classmethod
+    def circular(cls, n: int, radius: float, **options: Any) -> Self:
+        """A level ring. The first element lies along boresight, and the others follow as azimuth grows.
+
+        `radius` is in wavelengths unless `wavelength` is among the `options`.
+        """
+        limits.require("elements", whole_number("the number of elements", n, 3), limits.ELEMENTS)
+        places = real_number("radius", radius) * unit_vectors(2 * np.pi * np.arange(n) / n, 0.0)
+        return cls(places, **{"wavelength": 1.0} | options)
+
+    def steering(self, angle_deg: ArrayLike, elevation_deg: ArrayLike = 0.0) -> NDArray[np.complex128]:
+        """The ideal response (..., elements, K) to unit sources at `angle_deg` and `elevation_deg` (..., K)."""
+        u = unit_vectors(np.radians(np.atleast_1d(angle_deg)), np.radians(elevation_deg))
+        phase = self.sign * self.positions_wavelengths @ np.nan_to_num(u).swapaxes(-1, -2)
+        return np.exp(2j * np.pi * phase) * ~np.isnan(u[..., None, :, 0])
+
+
+AnyArray = LinearArray | SensorArray

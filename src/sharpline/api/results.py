@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sharpline.api.arrays import LinearArray
+from sharpline.api.arrays import AnyArray
 from sharpline.api.clock import Clock
+from sharpline.api.sight import Sight
 from sharpline.core.waves import add_lines, add_trend
 from sharpline.errors import InputError
 
@@ -56,7 +57,7 @@ class Estimates(Tabled):
     REPORT: ClassVar[str] = "estimates"
     PER_SIGNAL: ClassVar[tuple[str, ...]] = (
         *("count", "noise_power", "residual_fraction", "outside_fraction", "crowded"),
-        *("offset", "trend"),
+        *("offset", "trend", "dead"),
     )
 
     amplitude: Floats  #: at the first sample; the RMS, if there are several snapshots
@@ -158,17 +159,30 @@ class Lines(Estimates):
 class Sources(Estimates):
     """The plane waves on an array."""
 
-    angle_deg: Floats
+    angle_deg: Floats  #: the azimuth
     angle_std_deg: Floats
+    elevation_deg: Floats  #: 0 on a `LinearArray`
+    elevation_std_deg: Floats
+    bandwidth: Floats  #: 0 for a point; the half-power width, in degrees, of a source that is spread in angle
     rival_angle_deg: Floats  #: where it may lie instead, such as on a sidelobe; NaN if nowhere
-    array: LinearArray
+    rival_elevation_deg: Floats
+    dead: NDArray[np.int16]  #: (..., 8): the elements that received nothing and were left out, then -1
+    array: AnyArray
+    sight: Sight
+
+    @property
+    def has_elevation(self) -> bool:
+        return self.sight.elevation[0] < self.sight.elevation[1]
 
     def model(self) -> NDArray[np.complex128]:
-        """The reported sources as the array would receive them, in the shape of the data."""
-        coefficients, angles = self._by_rows(), self.angle_deg.reshape(self._by_rows().shape[:2])
-        if np.isnan(coefficients[~np.isnan(angles)]).any():
+        """The reported point sources as the array would receive them, in the shape of the data."""
+        coefficients = self._by_rows()
+        *angles, width = (
+            each.reshape(coefficients.shape[:2]) for each in (self.angle_deg, self.elevation_deg, self.bandwidth)
+        )
+        if np.isnan(coefficients[width == 0]).any():
             raise InputError("a covariance has no phases, so there are no fitted snapshots")
-        values = (self.array.steering(angles) @ np.nan_to_num(coefficients)).swapaxes(1, 2)
+        values = (self.array.steering(*angles) @ np.nan_to_num(coefficients)).swapaxes(1, 2)
         return self._like_input(values if self.array.calibration is None else values * self.array.calibration.gains)
 
 
@@ -178,12 +192,16 @@ class _Spectrum(Result):
     kind: str  #: "power", "pseudo" (peaks matter, heights do not) or "lines" (a unit bump per component)
     method: str
 
+    @property
+    def grid_axes(self) -> int:
+        return 1
+
     def __getitem__(self, index: Any) -> Self:
         """The spectrum of one signal, or of a part of the batch."""
-        if self.values.ndim == 1:
+        if self.values.ndim == self.grid_axes:
             raise TypeError("this is one signal's spectrum; index its .values")
         index = index if isinstance(index, tuple) else (index,)
-        return replace(self, values=self.values[(*index, slice(None))])
+        return replace(self, values=self.values[(*index, *[slice(None)] * self.grid_axes)])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -195,3 +213,8 @@ class Spectrum(_Spectrum):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SpatialSpectrum(_Spectrum):
     angle_deg: Floats
+    elevation_deg: Floats | None = None  #: if given, `values` are (..., elevations, azimuths)
+
+    @property
+    def grid_axes(self) -> int:
+        return 1 if self.elevation_deg is None else 2

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.polynomial import legendre
 from numpy.typing import NDArray
 
+from sharpline.core.aperture import Aperture
 from sharpline.core.bands import is_drift
 from sharpline.core.jit import inner, kernel
 from sharpline.core.problem import COMPONENT, TREND_LENGTH, Components, Problem
@@ -33,6 +34,7 @@ def arrange(found: Components, data: NDArray, problem: Problem, strict: bool) ->
         cut,
         sampling.extent,
         0.0 if strict else EDGE_ERRORS,
+        *(sampling.elevation if isinstance(sampling, Aperture) else (-math.inf, math.inf)),
     )
     most = found.location.shape[1] if most is None else most
     width, all_reported = _select(found, kept, role, axis, sampling.has_trend, most)
@@ -76,8 +78,11 @@ def _account(found: Components, kept: Components, rows: NDArray, data: NDArray, 
     sampling, table, left = problem.sampling, kept.table[rows], -data[rows]
     is_broad = table["bandwidth"] > 0
     lines = np.where(is_broad, np.nan, table["location"]), table["decay"], table["chirp"]
-    add_lines(left, sampling.positions, sampling.length, lines, kept.coefficients[rows])
-    add_trend(left, sampling.positions, sampling.span, found.trend[rows])
+    if isinstance(sampling, Aperture):
+        left += (sampling.waves(lines[0], table["elevation"]) @ np.nan_to_num(kept.coefficients[rows])).mT
+    else:
+        add_lines(left, sampling.positions, sampling.length, lines, kept.coefficients[rows])
+        add_trend(left, sampling.positions, sampling.span, found.trend[rows])
     power = np.sum(np.vecdot(left, left).real, axis=1) / (len(sampling) * problem.snapshots)
     power -= found.summary["residual_power"][rows] + np.sum(table["power"], axis=1, where=is_broad)
     # Lines that are left out can cancel part of the noise, but the shares must still add up.
@@ -88,7 +93,7 @@ def _account(found: Components, kept: Components, rows: NDArray, data: NDArray, 
 @inner
 def _place(component: Any, axis: tuple, has_trend: bool) -> tuple[int, float]:
     """A component's role, and the location at which it would be reported."""
-    low, high, period, cut, extent, errors = axis
+    low, high, period, cut, extent, errors, lowest, highest = axis
     location = component["location"]
     if math.isnan(location):
         return ABSENT, location
@@ -98,7 +103,10 @@ def _place(component: Any, axis: tuple, has_trend: bool) -> tuple[int, float]:
             return DRIFT, location
         if low * extent < 1.5 * DRIFT_CYCLES:  # a transient that does not oscillate
             return REPORTED, location
-    slack = min(errors * component["std"], EDGE_BINS / extent) + 2e-9 / extent
+    slack = min(errors * component["elevation_std"], EDGE_BINS / extent) + 2e-7
+    if not lowest - slack <= component["elevation"] <= highest + slack:
+        return LEFT_OUT, location
+    slack = min(errors * component["std"], EDGE_BINS / extent) + (2e-9 / extent if math.isinf(lowest) else 2e-7)
     return REPORTED if low - slack <= location <= high + slack else LEFT_OUT, min(max(location, low), high)
 
 

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from sharpline import limits
 from sharpline.batch.arrange import arrange, rescaled
 from sharpline.batch.signals import Signals
-from sharpline.batch.snapshots import compress, covariance_rows
 from sharpline.batch.workers import map_pieces
 from sharpline.core.checks import real_number, whole_number
 from sharpline.core.problem import Components, Problem, Shape
 from sharpline.core.sampling import Sampling
+from sharpline.core.snapshots import compress, covariance_rows
 from sharpline.errors import InputError
 from sharpline.methods.base import Locator, Method
 
@@ -108,7 +108,7 @@ def shared_fields(found: Components, signals: Signals, problem: Problem, **own: 
     # One signal has no padding, except where a method fell short of the count asked for.
     width = problem.count or fields["count"][0]
     return layout | {
-        name: value.item() if value.ndim == 1 else value[0] if name == "trend" else value[0, :width]
+        name: value.item() if value.ndim == 1 else value[0] if name in ("trend", "dead") else value[0, :width]
         for name, value in fields.items()
     }
 
@@ -119,10 +119,7 @@ def _estimate_piece(problem: Problem, method: Method, signals: Signals, start: i
         strict = problem.count is not None or isinstance(method, Locator)
         parts.append(rescaled(arrange(method.estimate(rows, posed), rows, posed, strict), scale, mixing))
         members.append(group)
-    if len(parts) == 1:
-        return parts[0]
-    order = np.argsort(np.concatenate(members))
-    return Components.concatenate(parts).signals(order)
+    return Components.gather(parts, members)
 
 
 def _spectrum_piece(
@@ -159,6 +156,8 @@ def _prepared(
     for group, rows, posed in [(slice(None), data, problem)] if missing is None else _by_gaps(data, missing, problem):
         _require_fit(method, posed)
         rows, mixing = compress(rows) if signals.rows > 1 and not signals.covariance else (rows, None)
+        if mixing is not None:
+            posed = replace(posed, mixing=mixing)
         if problem.noise_power is not None:
             posed = replace(posed, noise_power=problem.noise_power / scale[group] ** 2)
         yield group, rows, mixing, scale[group], posed
@@ -181,9 +180,5 @@ def _require_fit(method: Method, problem: Problem) -> None:
         raise InputError(f"{len(sampling)} usable {unit} are too few to find {wanted}")
     if reason := method.refusal(problem):
         raise InputError(f"method {method.name!r} {reason}")
-    if isinstance(method, Locator) and problem.shape in ("decaying", "chirping"):
-        raise InputError(f"method {method.name!r} knows steady lines only; method 'auto' finds {problem.shape} ones")
-    if isinstance(method, Locator) and sampling.variance is not None:
-        raise InputError(f"method {method.name!r} weighs all samples alike; method 'auto' takes sigma")
     if problem.device != "cpu" and not method.runs_on_gpu:
         raise InputError(f"method {method.name!r} runs on the CPU only; device='cuda' is for the networks")

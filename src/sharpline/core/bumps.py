@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from sharpline.core.jit import kernel
 from sharpline.core.sampling import BUMP_WIDTH_BINS
+from sharpline.core.view import unit_vectors
 
 
 def draw(
@@ -45,3 +46,18 @@ def _add_bumps(
                 while cell < len(grid) and grid[cell] < centre + 4 * blurred:
                     values[row, cell] += height * math.exp(-(((grid[cell] - centre) / blurred) ** 2))
                     cell += 1
+
+
+def draw_in_space(table: NDArray, height: NDArray, bin_width: float, grid: NDArray) -> NDArray[np.float64]:
+    """The same over directions `grid` (points, 2), for a `table` (batch, K) of components in space, in radians."""
+    values, points = np.zeros((len(table), len(grid))), unit_vectors(*grid.T)
+    for (n, k), own in np.ndenumerate(np.where(np.isnan(table["location"]), 0, height)):
+        if own > 0:
+            one = table[n, k]
+            azimuth, elevation = one["location"], one["elevation"]
+            east, north = unit_vectors([azimuth + np.pi / 2, azimuth], [0, elevation + np.pi / 2])
+            errors = np.array([one["std"] * np.cos(elevation), one["elevation_std"]])
+            widths = (BUMP_WIDTH_BINS * bin_width) ** 2 + 2 * errors**2 + 0.36 * one["bandwidth"] ** 2
+            facing = points @ unit_vectors(azimuth, elevation) > 0
+            values[n] += own * facing * np.exp(-((points @ east) ** 2) / widths[0] - (points @ north) ** 2 / widths[1])
+    return values

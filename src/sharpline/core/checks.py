@@ -41,12 +41,24 @@ def real_vector(name: str, values: Any) -> NDArray[np.float64]:
     return np.array(array, dtype=float)
 
 
-def interval(name: str, value: Any) -> tuple[float, float]:
+def real_rows(name: str, values: Any, columns: tuple[str, ...]) -> NDArray[np.float64]:
+    """A finite copy of the table `values`."""
+    array = numbers(name, values)
+    if array.ndim != 2 or array.shape[1] != len(columns):
+        raise InputError(f"{name} must have a row of {', '.join(columns)} for each element, not shape {array.shape}")
+    return real_vector(name, array.ravel()).reshape(array.shape)
+
+
+def pair(name: str, value: Any) -> tuple[float, float]:
     try:
         low, high = value
     except (TypeError, ValueError):
         raise InputError(f"{name} must be a pair (low, high), not {value!r}") from None
-    low, high = real_number(name, low), real_number(name, high)
+    return real_number(name, low), real_number(name, high)
+
+
+def interval(name: str, value: Any) -> tuple[float, float]:
+    low, high = pair(name, value)
     if low >= high:
         raise InputError(f"{name} must run from low to high, not from {low:g} to {high:g}")
     return low, high

@@ -21,8 +21,11 @@ COMPONENT = np.dtype(
         ("coefficient_std", "f8"),
         ("probability", "f8"),
         ("rival", "f8"),  # the likeliest other location for it; NaN if there is none
+        # In space the location is an azimuth. All angles are then in radians.
+        *[(name, "f8") for name in ("elevation", "elevation_std", "rival_elevation")],
     ]
 )
+MOST_DEAD = 8
 #: Of one signal. Powers are per sample and snapshot, and only `noise_power` is put back into the caller's scale.
 SUMMARY = np.dtype(
     [
@@ -30,6 +33,8 @@ SUMMARY = np.dtype(
         ("residual_power", "f8"),  # of what neither a line, the trend nor a broad component explains
         ("outside_power", "f8"),  # of what was fitted and is not reported
         ("noise_power", "f8"),
+        ("belief", "f8"),  # minus the log posterior of the explanation
+        ("dead", "i2", (MOST_DEAD,)),  # elements that were left out, as the caller counts them; then -1
         ("crowded", "?"),  # there seem to be more components than can be fitted
         ("coloured", "?"),
     ],
@@ -55,6 +60,8 @@ class Problem:
     device: str = "cpu"
     shape: Shape = "auto"
     noise_power: NDArray[np.float64] | None = field(default=None, compare=False)  #: (batch,), where it is known
+    #: (batch, snapshots, rows), where the snapshots are known: they are `mixing @ rows`.
+    mixing: NDArray[np.complex128] | None = field(default=None, compare=False)
 
 
 class Components(NamedTuple):
@@ -87,6 +94,14 @@ class Components(NamedTuple):
     def signals(self, index: slice | NDArray) -> "Components":
         return Components._make(field[index] for field in self)
 
+    def with_signals(self, index: NDArray | list[int], others: "Components") -> "Components":
+        """With `others` in place of the signals at `index`."""
+        width = max(self.table.shape[1], others.table.shape[1])
+        widened = self.widened(width)
+        for field_, values in zip(widened, others.widened(width), strict=True):
+            field_[index] = values
+        return widened
+
     def widened(self, width: int) -> "Components":
         """Pad with NaN up to `width` components."""
         if width == self.table.shape[1]:
@@ -95,6 +110,13 @@ class Components(NamedTuple):
         table.view(float)[...] = coefficients[...] = np.nan
         table[:, : self.table.shape[1]], coefficients[:, : self.table.shape[1]] = self[:2]
         return self._replace(table=table, coefficients=coefficients)
+
+    @staticmethod
+    def gather(parts: "list[Components]", members: list) -> "Components":
+        """One batch from parts that hold the signals `members` of it."""
+        return (
+            parts[0] if len(parts) == 1 else Components.concatenate(parts).signals(np.argsort(np.concatenate(members)))
+        )
 
     @staticmethod
     def concatenate(parts: "list[Components]") -> "Components":

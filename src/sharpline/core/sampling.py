@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sharpline.core.steering import wrap
+from sharpline.core.steering import steering, wrap
 
 Interval = tuple[float, float]
 #: Width `w` of a line's bump `exp(-(d / w)^2)` in a "lines" spectrum, in FFT bins.
@@ -28,6 +28,8 @@ class Sampling:
         is_array: the positions are an array's elements.
         variance: (samples,), each sample's noise up to a common factor; None if they are equal.
         whole: the sampling before masked samples were dropped.
+        elements: (samples, 3) of an array: each element's number as the caller counts, and those of its
+            transmitter and its receiver, which are -1 where they are unknown.
         trendless: real data that have no offset, as in a subband.
     """
 
@@ -39,6 +41,7 @@ class Sampling:
     is_array: bool = False
     variance: NDArray[np.float64] | None = None
     whole: "Sampling | None" = None
+    elements: NDArray[np.intp] | None = None
     trendless: bool = False
 
     def __len__(self) -> int:
@@ -100,12 +103,18 @@ class Sampling:
         location = self.folded(location)
         return np.maximum(self.band[0] - location, location - self.band[1])
 
+    def in_band(self, location: NDArray) -> NDArray[np.bool_]:
+        return self.beyond_band(location) <= 1e-9 / self.extent
+
+    def waves(self, location: NDArray, elevation: NDArray | None = None) -> NDArray[np.complex128]:
+        """Steady components (..., samples, K) at `location` (..., K); zeros where that is NaN."""
+        return steering(self.positions, location)
+
     def subset(self, kept: NDArray[np.bool_]) -> "Sampling":
         """The sampling that is left after dropping masked samples."""
-        variance = None if self.variance is None else self.variance[kept]
-        return replace(
-            self, positions=self.positions[kept], variance=variance, whole=self if self.whole is None else self.whole
-        )
+        variance, elements = (None if each is None else each[kept] for each in (self.variance, self.elements))
+        whole = self if self.whole is None else self.whole
+        return replace(self, positions=self.positions[kept], variance=variance, elements=elements, whole=whole)
 
 
 def lattice_step(positions: NDArray, tolerance: float = 1e-9) -> float | None:

@@ -1,5 +1,6 @@
 """Taking one signal into the engine's memory, and its explanation out again in the caller's units."""
 
+import cmath
 import math
 from typing import Any
 
@@ -7,13 +8,17 @@ from numpy.typing import NDArray
 
 from sharpline.core.jit import inner
 from sharpline.engine.model.atoms import loudest_time
+from sharpline.engine.model.channels import load_channels
 from sharpline.engine.model.linear import COEFFICIENT, coefficient, form_raw_residual
 from sharpline.engine.model.noise import is_coloured, row_scale
 from sharpline.engine.model.score import freedom_used
+from sharpline.engine.model.space import angles, on_line, place_of, read_place, turned_to
 from sharpline.engine.model.vectors import energy, squared
+from sharpline.engine.model.wander import straighten, wanders
+from sharpline.engine.posterior.bearings import angle_error
 from sharpline.engine.posterior.errors import log_amplitude_error
 from sharpline.engine.search.edits import append, clear, is_spent
-from sharpline.engine.state import CHIRP, DECAY, LOCATION, SECTIONS, SEEN, State
+from sharpline.engine.state import CHIRP, DECAY, LOCATION, RANGE, SECTIONS, SEEN, SPEED, State
 
 #: Noise is taken to be at least this share of the energy, as the rounding of single-precision input is.
 ROUNDING = 1e-14
@@ -23,7 +28,7 @@ MANY = 12
 
 @inner
 def load(s: State, data: NDArray, levels: NDArray, start: NDArray, trend: NDArray) -> None:
-    """Take in one signal (rows, samples), its known and its least noise power, and components to start from.
+    """Take in one signal (rows, samples), its `levels` as in `whole.search`, and components to start from.
 
     Where there is a trend, each row's mean goes into `trend` at once.
     """
@@ -44,7 +49,8 @@ def load(s: State, data: NDArray, levels: NDArray, start: NDArray, trend: NDArra
     per_number = 2.0 if settings.is_real else 1.0
     work.least_variance = max(ROUNDING * work.energy + 1e-27 * removed + 1e-200, per_number * levels[1])
     work.known_variance = max(per_number * levels[0], work.least_variance) if levels[0] else 0.0
-    work.energy += 1e-250
+    work.energy, work.centre_speed = work.energy + 1e-250, levels[2]
+    load_channels(s)
     work.effort, work.most_seen, work.born_free = 0.0, 0, settings.fixed_shape
     work.allowance, work.simplest[0], work.simplest[1] = settings.budget, math.inf, math.inf
     work.rival_count, work.best_belief, work.loaded_floor = 0, math.inf, math.nan
@@ -56,18 +62,50 @@ def load(s: State, data: NDArray, levels: NDArray, start: NDArray, trend: NDArra
     extent = settings.extent
     for given in start:
         if not math.isnan(given["location"]) and s.fit.count < settings.capacity:
-            append(s, given["location"] * extent, given["decay"] * extent, given["chirp"] * extent**2, False)
-            s.fit.parts[s.fit.count - 1].theta[LOCATION] = given["location"] * extent
+            place = on_line(given["location"] * extent)
+            if settings.is_spatial:
+                place = turned_to(settings, on_line(0.0), given["location"], given["elevation"])
+            append(s, place, given["decay"] * extent, given["chirp"] * extent**2, False)
+            s.fit.parts[s.fit.count - 1].theta[LOCATION] = place[0]
+
+
+@inner
+def drop_wander(s: State) -> None:
+    """From the evaluated fit, whose amplitudes follow. Its waves are then out of date."""
+    for k in range(s.fit.count):
+        part, column = s.fit.parts[k], 2 * (s.settings.trend_slots + k)
+        if wanders(s.settings, part):
+            before = part.theta[DECAY] * loudest_time(s, part.theta[DECAY])
+            change = straighten(s, part)
+            factor = cmath.exp(change + before - part.theta[DECAY] * loudest_time(s, part.theta[DECAY]))
+            for row in range(s.settings.rows):
+                c = factor * coefficient(s, row, column // 2)
+                s.amplitudes[COEFFICIENT, row, column], s.amplitudes[COEFFICIENT, row, column + 1] = c.real, c.imag
+            s.work.loaded_stamp = -1
+
+
+@inner
+def _write_place(s: State, k: int, out: Any) -> None:
+    settings, part, extent = s.settings, s.fit.parts[k], s.settings.extent
+    if settings.is_spatial:
+        out["location"], out["elevation"] = angles(settings, place_of(settings, part))
+        out["std"], out["elevation_std"] = angle_error(s, k, 0), angle_error(s, k, 1)
+        out["rival"], out["rival_elevation"] = angles(settings, read_place(part.rival))
+    else:
+        out["location"], out["std"] = part.theta[LOCATION] / extent, (part.blur or part.error[LOCATION]) / extent
+        out["rival"], out["elevation"], out["elevation_std"], out["rival_elevation"] = part.rival[0] / extent, 0, 0, 0
+    # An echo has neither a decay nor a chirp, so their fields hold its range and speed, in bins.
+    first, second, scale = (RANGE, SPEED, 1.0) if settings.is_patch else (DECAY, CHIRP, extent)
+    out["decay"], out["decay_std"] = part.theta[first] / scale, part.error[first] / scale
+    out["chirp"], out["chirp_std"] = part.theta[second] / scale**2, part.error[second] / scale**2
 
 
 @inner
 def write_component(s: State, k: int, out: Any, coefficients: NDArray) -> None:
     """Of the evaluated fit, whose errors have been measured, into a `COMPONENT`."""
-    settings, part, slot, extent = s.settings, s.fit.parts[k], s.settings.trend_slots + k, s.settings.extent
-    out["location"], out["std"] = part.theta[LOCATION] / extent, (part.blur or part.error[LOCATION]) / extent
-    out["decay"], out["decay_std"] = part.theta[DECAY] / extent, part.error[DECAY] / extent
-    out["chirp"], out["chirp_std"] = part.theta[CHIRP] / extent**2, part.error[CHIRP] / extent**2
-    out["bandwidth"], out["probability"], out["rival"] = 0.0, part.probability, part.rival / extent
+    settings, part, slot = s.settings, s.fit.parts[k], s.settings.trend_slots + k
+    _write_place(s, k, out)
+    out["bandwidth"], out["probability"] = 0.0, part.probability
     at_zero, square = math.exp(min(part.theta[DECAY] * loudest_time(s, part.theta[DECAY]), 100.0)), 1e-300
     for row in range(settings.rows):
         c = coefficient(s, row, slot) / row_scale(s, row)
@@ -99,6 +137,9 @@ def write_summary(s: State, out: Any, trend: NDArray) -> None:
         settings.count < 0 and (fit.count >= (MANY if is_spent(s) else settings.capacity)),
         is_coloured(fit.noise[0]),
     )
+    out["belief"] = fit.belief
+    for n in range(len(out["dead"])):
+        out["dead"][n] = -1
     for term in range(fit.trend):
         for row in range(settings.rows):
             trend[term, row] += s.amplitudes[COEFFICIENT, row, term] / row_scale(s, row)

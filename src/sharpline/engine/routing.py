@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from sharpline.core.problem import Components, Problem
 from sharpline.core.sampling import Sampling
-from sharpline.engine import subspace, whole
+from sharpline.engine import whole
 from sharpline.engine.model.prior import Prior
-from sharpline.engine.plan import cached_plan
+from sharpline.engine.plans.plan import cached_plan
+from sharpline.engine.plans.window import highest_sidelobe
 from sharpline.engine.posterior.broad import broad_components, with_broad
-from sharpline.engine.window import highest_sidelobe
+from sharpline.engine.snapshots import scenes
 from sharpline.limits import JOINT_COMPONENTS
 
 #: Records up to the first length are taken whole; up to the second if a line's aliases would fall in other subbands.
@@ -33,7 +34,7 @@ def solve(data: NDArray, problem: Problem, depth: int, prior: Prior) -> Componen
         return Components.concatenate([_cut(data, n, problem, depth, prior) for n in range(len(data))])
 
     if sampling.is_array and problem.snapshots > 1:
-        return _by_rank(data, problem, depth, prior)
+        return scenes.solve(data, problem, depth, prior)
     found, left = whole.search(data, cached_plan(problem), levels, depth, prior)
     again = left.overflows & (samples >= WORTH_CUTTING and not sampling.is_array and sampling.uniform)
     special = np.flatnonzero(again | found.summary["coloured"])
@@ -48,13 +49,7 @@ def solve(data: NDArray, problem: Problem, depth: int, prior: Prior) -> Componen
             parts.append(
                 with_broad(found.signals(slice(n, n + 1)), broad, sampling.real, problem.snapshots, left.variance[n])
             )
-    found, replaced = (
-        part.widened(max(part.table.shape[1] for part in [found, *parts]))
-        for part in (found, Components.concatenate(parts))
-    )
-    for field, values in zip(found, replaced, strict=True):
-        field[special] = values
-    return found
+    return found.with_signals(special, Components.concatenate(parts))
 
 
 def _one_nyquist_zone(sampling: Sampling) -> Sampling:
@@ -70,20 +65,6 @@ def _one_nyquist_zone(sampling: Sampling) -> Sampling:
         if domain[0] <= low and high <= domain[1] and not (sampling.real and start)
         else sampling
     )
-
-
-def _by_rank(data: NDArray, problem: Problem, depth: int, prior: Prior) -> Components:
-    """Scenes of many snapshots go through their signal subspace, if that stands out and can hold the count."""
-    rank, noise_power = subspace.signal_rank(data, problem.snapshots)
-    levels, parts, members = whole.noise_levels(problem, len(data)), [], []
-    for own in np.unique(rank).tolist():
-        members.append(group := np.flatnonzero(rank == own))
-        if own and (problem.count or 0) <= problem.sampling.identifiable(own):
-            noise = np.maximum(noise_power, levels[:, 0])[group]
-            parts.append(subspace.solve(data[group], own, noise, replace(problem, noise_power=None), depth, prior))
-        else:
-            parts.append(whole.search(data[group], cached_plan(problem), levels[group], depth, prior)[0])
-    return Components.concatenate(parts).signals(np.argsort(np.concatenate(members)))
 
 
 def _cut(data: NDArray, n: int, problem: Problem, depth: int, prior: Prior) -> Components:

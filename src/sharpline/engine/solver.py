@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sharpline.core.jit import by_reference, inlined, inner, kernel
 from sharpline.core.problem import Components
-from sharpline.engine.exchange import load, write_component, write_summary
+from sharpline.engine.exchange import drop_wander, load, write_component, write_summary
 from sharpline.engine.model.linear import evaluate, wanted_ridge
 from sharpline.engine.model.noise import is_coloured
 from sharpline.engine.model.score import score
@@ -17,9 +17,11 @@ from sharpline.engine.posterior.candidates import write_candidates
 from sharpline.engine.posterior.errors import measure_errors
 from sharpline.engine.posterior.pairs import resolve_pairs
 from sharpline.engine.posterior.probability import weigh
+from sharpline.engine.search.changes import is_tangled
+from sharpline.engine.search.edits import save
 from sharpline.engine.search.paths import explain, overflows
 from sharpline.engine.search.refine import FINE, refine
-from sharpline.engine.state import State
+from sharpline.engine.state import BEST, State
 
 #: How far to go: amplitudes at given locations, the best explanation, the posterior means of its close pairs, or
 #: doubtful lines as well.
@@ -35,6 +37,7 @@ class Memory(NamedTuple):
     prior: NDArray
     fit: NDArray
     work: NDArray
+    patch: NDArray
     table: NDArray
     waves: NDArray
     amplitudes: NDArray
@@ -42,6 +45,7 @@ class Memory(NamedTuple):
     twiddles: NDArray
     fft: NDArray
     power: NDArray
+    channels: NDArray
 
 
 class Leftovers(NamedTuple):
@@ -60,6 +64,7 @@ def state_in(m: Memory) -> State:
         m.prior[0],
         m.fit[0],
         m.work[0],
+        m.patch[0],
         m.table,
         m.waves,
         m.amplitudes,
@@ -67,7 +72,17 @@ def state_in(m: Memory) -> State:
         m.twiddles,
         m.fft,
         m.power,
+        m.channels,
     )
+
+
+@inner
+def _has_spare_twin(s: State) -> bool:
+    """Whether a component was asked for that others could stand in for. Only the ridge keeps such from cancelling."""
+    found = False
+    for k in range(s.fit.count if s.settings.count >= 0 else 0):
+        found |= s.fit.parts[k].probability < 0.5 and is_tangled(s, k)
+    return found
 
 
 @inner
@@ -82,13 +97,14 @@ def _conclude(s: State, depth: int) -> None:
     measure_errors(s)
     weigh(s)
     if (depth >= POSTERIOR and resolve_pairs(s)) or s.work.ridge > FELT_RIDGE:
-        s.work.ridge = LAST_RIDGE * wanted_ridge(s)
+        s.work.ridge = wanted_ridge(s) * (1.0 if _has_spare_twin(s) else LAST_RIDGE)
         evaluate(s)
         measure_errors(s)
 
 
 @inner
 def _write(s: State, out: Components, left: Leftovers, n: int) -> None:
+    drop_wander(s)
     for k in range(s.fit.count, out.table.shape[1]):
         out.table[n, k]["location"] = math.nan
     for k in range(s.fit.count):
@@ -114,7 +130,7 @@ def solve_batch(
     out: Components,
     left: Leftovers,
 ) -> None:
-    """Explain each of `data` (batch, rows, samples), given noise `levels` (batch, 2), from `start` (batch, K)."""
+    """Explain each of `data` (batch, rows, samples), given `levels` (batch, 3), from `start` (batch, K)."""
     s = by_reference(state_in(memory))
     for n in range(len(data)):
         load(s, data[n], levels[n], start[n], out.trend[n])
@@ -123,7 +139,9 @@ def solve_batch(
                 set_tolls(s)
             explain(s, reach)
         _conclude(s, depth)
-        _write(s, out, left, n)
         if depth == CANDIDATES:
             score(s)
+            save(s, BEST)
+        _write(s, out, left, n)
+        if depth == CANDIDATES:
             write_candidates(s, out.table[n, s.fit.count :], out.coefficients[n, s.fit.count :])

@@ -12,24 +12,35 @@ from sharpline.core.jit import record
 from sharpline.limits import JOINT_COMPONENTS
 
 #: The nonlinear parameters of a component. Each is also a bit of `free`, and a row of `State.table`.
-LOCATION, DECAY, CHIRP = range(3)
-DIMENSIONS = 3
-STEADY = 1 << LOCATION
+#: Three further ones follow: the wander of a line's envelope, or in space the rest of its place.
+LOCATION, DECAY, CHIRP, FURTHER = range(4)
+RANGE, SPEED, DIMENSIONS = range(FURTHER + 1, FURTHER + 4)
+STEADY, SHAPED, EVERY_SHAPE = 1 << LOCATION, 1 << DECAY | 1 << CHIRP, (1 << DIMENSIONS) - 1
 #: The other rows of `State.table`.
 PRESENT, VARIANCE, GAP, RUN, LATTICE = range(DIMENSIONS, DIMENSIONS + 5)
 #: Rows of `State.cells`: where the FFT puts each cell, and the weights that turn it into a gain.
 FFT_INDEX, EQUALISER, DIRECT, MIRROR_REAL, MIRROR_IMAG = range(5)
+#: In space its first rows are each cell's direction, and this one says whether that is in the field of view.
+WANTED = 3
 #: Rows of `State.power`.
 GAIN, RUNNING_SUM = range(2)
+#: Where peaks are sought.
+ANYWHERE, INSIDE, OUTSIDE = range(3)
+#: Beside a fitted component most of a missing one is already absorbed, so its peak counts this much more.
+NEAR_BINS, NEAR_BONUS = 1.5, 2.0
+#: Between a peak in the band and its alias outside, the one inside is tried first.
+OUTSIDE_DISCOUNT = 0.8
 
 #: A trend is a Legendre series. Its waves come before the components', two terms to a wave.
 TREND_TERMS = 4
 SLOTS = TREND_TERMS // 2 + JOINT_COMPONENTS
 PARAMETERS = DIMENSIONS * JOINT_COMPONENTS
+#: A radar's patch has at most so many bins, nodes and cells of its scan, along range and along speed.
+PATCH_BINS, PATCH_NODES, PATCH_CELLS = 15, 32, 40
 
 SECTIONS, ORDER = 6, 24
-#: Entries of `NOISE.value`: two, and then three for each section.
-WEIGHT_FLOOR, CHANNEL_ERROR, FIRST_SECTION = range(3)
+#: Entries of `NOISE.value`: three, and then three for each section.
+WEIGHT_FLOOR, CHANNEL_ERROR, GAIN_ERROR, FIRST_SECTION = range(4)
 CENTRE, LOG_WIDTH, LOG_DRIVE = range(3)
 NOISE_VALUES = FIRST_SECTION + 3 * SECTIONS
 STRONG_ROWS = 32
@@ -48,6 +59,17 @@ SETTINGS = record(
     ("trend_slots", "i8"),
     ("slots", "i8"),  # the trend's and the components'; wave `slots * (1 + d) + slot` is a slope along dimension d
     ("is_real", "?"),
+    ("is_array", "?"),
+    ("is_banded", "?"),
+    # Places in space; see `model.space`.
+    *[(name, "?") for name in ("is_spatial", "is_curved", "is_patch")],
+    *[(name, "i8") for name in ("axes", "places", "sheets")],  # of a direction; of a place; of the scan
+    *[(name, "f8", (3,)) for name in ("radius", "lift")],
+    ("frame", "f8", (4, 3)),  # and last the normal
+    ("box", "f8", (4,)),  # the field of view: two azimuths and two elevations
+    ("reach", "f8", (2,)),  # of a patch's range and speed to each side
+    *[(name, "i8") for name in ("channels", "run")],  # whose errors have a known structure; the samples of each
+    ("structure", "f8"),  # how much more such errors turn a direction than independent ones of the same misfit
     ("is_even", "?"),
     ("fills_lattice", "?"),  # the samples are the first points of the scan's FFT, in order
     ("strong_rows", "i8"),  # all rows if they are eigenvectors, which errors of the channels bend; otherwise 0
@@ -64,6 +86,7 @@ SETTINGS = record(
     ("spread", "f8"),  # the standard deviation of the positions
     ("centre", "f8", (DIMENSIONS,)),  # the mean of each coordinate
     ("record_end", "f8"),  # the position of the last sample, masked or not
+    ("record_length", "f8"),  # a chirp's frequency is that at half of it
     ("numbers", "f8"),  # complex numbers in the data; a real one counts half
     ("log_gamma_snapshots", "f8"),
     ("false_alarm", "f8"),
@@ -87,13 +110,13 @@ PART = record(
     ("log_excess", "f8"),  # the logarithm of that level, over the least that can be seen
     ("price", "f8"),  # about what it adds to the score
     ("gain", "f8"),  # what the misfit would grow by without it, if the others stayed put
-    ("hope", "f8", (DIMENSIONS,)),  # about what freeing a parameter would gain; for the location, splitting in two
+    ("hope", "f8", (FURTHER,)),  # about what freeing a parameter would gain; for the location, splitting in two
     ("tried", "i8"),  # a bit for each move that has failed on it
     ("tried_gain", "f8"),  # its gain at that time
     ("error", "f8", (DIMENSIONS,)),
     ("blur", "f8"),  # the location's error where a sum over the posterior gave it, otherwise 0
     ("probability", "f8"),
-    ("rival", "f8"),  # the likeliest other location for it; NaN if there is none
+    ("rival", "f8", (4,)),  # the likeliest other place for it; NaN if there is none
 )
 
 NOISE = record(
@@ -102,6 +125,7 @@ NOISE = record(
     ("value", "f8", (NOISE_VALUES,)),
     ("stride", "f8", (NOISE_VALUES,)),  # about each value's standard error
     ("regressive", "?"),  # an autoregression is fitted after the sections
+    ("miscalibrated", "?"),  # errors of the channels are fitted, by their structure
     ("order", "i8"),
     ("reflection", "c16", (ORDER,)),
     ("stamp", "i8"),  # changes whenever the rest does
@@ -131,7 +155,18 @@ OFFER = record(
     ("promise", "f8"),  # about what it will gain; negative for what it can afford to lose
 )
 #: An explanation that came close to the best.
-RIVAL = record(("count", "i8"), ("belief", "f8"), ("signature", "f8"), ("location", "f8", (JOINT_COMPONENTS,)))
+RIVAL = record(("count", "i8"), ("belief", "f8"), ("signature", "f8"), ("place", "f8", (JOINT_COMPONENTS, 4)))
+#: What a radar's patch has beyond the settings; see `model.patch`.
+PATCH = record(
+    *[(f"{axis}_{name}", "i8") for axis in ("range", "speed") for name in ("bins", "cells")],
+    *[(name, "i8") for name in ("fast_nodes", "slow_nodes")],
+    *[(name, "f8") for name in ("sweep", "dwell")],  # the carrier's change over its mean; a chirp's share of a frame
+    *[(name, "f8", (PATCH_NODES,)) for name in ("fast", "slow")],
+    ("fast_filter", "c16", (PATCH_NODES, PATCH_BINS)),
+    ("slow_filter", "c16", (PATCH_BINS, PATCH_NODES)),
+    *[(name, "f8", (PATCH_CELLS,)) for name in ("ranges", "speeds")],
+    *[(name, "c16", (PATCH_CELLS, PATCH_BINS)) for name in ("range_scan", "speed_scan")],
+)
 
 WORK = record(
     # The signal.
@@ -139,6 +174,10 @@ WORK = record(
     ("simplest", "f8", (2,)),  # the best scores so far without a component, and with one
     ("detectable", "f8"),  # the level that a lone line needs
     ("row_energy", "f8", (STRONG_ROWS,)),
+    ("centre_speed", "f8"),  # of a patch, in bins
+    ("slow_responses", "f8", (2, PATCH_BINS, 2, PATCH_NODES)),
+    ("node_waves", "f8", (2, PATCH_NODES)),
+    ("patch_kernels", "f8", (PATCH_NODES, 2, PATCH_BINS**2 + 3)),
     # The whitening filter in force.
     *[(name, "i8") for name in ("stamps", "loaded_stamp")],
     ("log_det", "f8"),
@@ -168,16 +207,19 @@ WORK = record(
     *[(name, "i8", (PARAMETERS,)) for name in ("owner", "dimension", "wave")],
     ("slope_factor", "c16", (PARAMETERS,)),
     *[(name, "f8", (PARAMETERS,)) for name in ("gradient", "step", "before", "functional")],
+    ("moves", "u1", (JOINT_COMPONENTS,)),
     ("shadow", "f8", (PARAMETERS, 2 * SLOTS)),
     *[(name, "f8", (PARAMETERS, PARAMETERS + 2)) for name in ("curvature", "damped")],
     # The search.
     *[(name, "f8") for name in ("effort", "allowance")],
     ("is_rugged", "?"),  # the last measured scan has deeper valleys than noise would, as a comb's has
     ("most_seen", "i8"),  # components, on any path
-    ("aliases", "f8", (6,)),
+    ("aliases", "f8", (6, 4)),
     ("born_free", "i8"),  # the bits of `free` that new components start with
     ("peaks", "i8"),
-    *[(name, "f8", (PEAKS,)) for name in ("peak", "peak_gain", "many")],
+    *[(name, "f8", (PEAKS, 4)) for name in ("peak", "many")],
+    ("peak_gain", "f8", (PEAKS,)),
+    ("reached", "f8", (JOINT_COMPONENTS,)),  # each component's gap to the tree that joins them
     *[(name, "f8") for name in ("colour_hope", "hump_hope", "hump_centre", "hump_width", "hump_height")],
     *[(name, "f8") for name in ("red_hope", "red_width", "red_height")],
     *[(name, "f8") for name in ("evaluated_belief", "scanned_belief", "best_belief")],  # to tell which fit is meant
@@ -204,10 +246,12 @@ class State(NamedTuple):
     prior: Any  #: a `prior.PRIOR` record
     fit: Any  #: the `FIT` in hand
     work: Any  #: a `WORK` record
-    table: NDArray  #: (8, padded samples), constant
+    patch: Any  #: a `PATCH` record
+    table: NDArray  #: (rows, padded samples), constant
     waves: NDArray  #: (waves, 2, padded samples)
     amplitudes: NDArray  #: (2, rows, columns): the data's projections on the columns, and the coefficients
     cells: NDArray  #: (5, cells), constant
-    twiddles: NDArray  #: (stages, 2, FFT length / 2), constant
+    twiddles: NDArray  #: (stages, 2, FFT length / 2), constant; in space, the beams (channels, 2, cells)
     fft: NDArray  #: (2, 2, FFT length)
-    power: NDArray  #: (2, cells + 2)
+    power: NDArray  #: (2, sheets * cells + 2)
+    channels: NDArray  #: (4, channels + 5, channels), for `model.channels`

@@ -53,6 +53,10 @@ class Locator(Method):
     def refusal(self, problem: Problem) -> str | None:
         if len(problem.sampling) > self.MAX_SAMPLES:
             return f"takes at most {self.MAX_SAMPLES:,} samples; method 'auto' takes longer records"
+        if problem.shape in ("decaying", "chirping"):
+            return f"knows steady lines only; method 'auto' finds {problem.shape} ones"
+        if problem.sampling.variance is not None:
+            return "weighs all samples alike; method 'auto' takes sigma"
         if (problem.count or 0) > limits.LOCATED:
             return f"finds at most {limits.LOCATED} components"
         return None

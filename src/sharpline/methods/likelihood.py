@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core import bumps
+from sharpline.core.aperture import Aperture
+from sharpline.core.bands import DRIFT_NEPERS
 from sharpline.core.problem import Components, Problem
 from sharpline.core.sampling import DRIFT_CYCLES
 from sharpline.engine import routing, solver
@@ -36,7 +38,11 @@ class MaximumLikelihood(Method):
         sampling = problem.sampling
         if sampling.is_array and (problem.count or 0) > JOINT_COMPONENTS:
             return f"finds at most {JOINT_COMPONENTS} sources"
-        if sampling.is_array and (sampling.domain[1] - sampling.domain[0]) * sampling.extent > SEARCH_BINS:
+        if (
+            sampling.is_array
+            and not isinstance(sampling, Aperture)
+            and (sampling.domain[1] - sampling.domain[0]) * sampling.extent > SEARCH_BINS
+        ):
             return f"cannot search an aperture of {sampling.extent:,.0f} wavelengths"
         return None
 
@@ -47,10 +53,15 @@ class MaximumLikelihood(Method):
         sampling, table = problem.sampling, routing.solve(data, problem, self._spectrum_depth, self.prior).table
         with np.errstate(all="ignore"):  # the padding holds any numbers
             shown = sampling.beyond_band(table["location"]) < 3 * table["std"]
-            shown &= ~(sampling.has_trend & (table["location"] * sampling.extent < DRIFT_CYCLES))
+            if sampling.has_trend:
+                shown &= (table["location"] * sampling.extent >= DRIFT_CYCLES) | (
+                    np.abs(table["decay"]) * sampling.extent >= DRIFT_NEPERS
+                )
             probability = np.where(shown, table["probability"], 0)
             weight = probability * (probability > FAINTEST_SHOWN * probability.max(axis=1, keepdims=True, initial=0))
             blur = np.hypot(BLUR_SHARE * table["std"], table["bandwidth"] / 2.355)
+        if isinstance(sampling, Aperture):
+            return bumps.draw_in_space(table, weight, 1 / sampling.extent, grid)
         return bumps.draw(table["location"], blur, weight, 1 / sampling.extent, grid, sampling.period)
 
 

@@ -11,7 +11,7 @@ from sharpline.core.sampling import Sampling
 from sharpline.engine import exchange, solver, state, whole
 from sharpline.engine.model import autoregression, linear, noise
 from sharpline.engine.model.score import LEVEL_RANGE, LOWEST_LEVEL, score
-from sharpline.engine.plan import make_plan
+from sharpline.engine.plans.plan import make_plan
 from sharpline.engine.search import noise_fit, refine, scan
 from sharpline.engine.search.edits import append
 from sharpline.simulate import complex_noise

@@ -1,19 +1,20 @@
 """The components: `atom[m] = exp(sum_d rate_d theta_d x_d[m])`, with a coordinate `x_d` for each parameter.
 
-The coordinates are `t`, `t` and `t (t - 1) / 2`, and the rates `j 2 pi`, `-1` and `j 2 pi`, for the location,
-the decay and the chirp. A new kind of parameter is a coordinate in the plan, and a line in each function here.
+In a time series the coordinates are `t`, `t` and `t (t - 1) / 2` for the location, the decay and the chirp, then
+`t^2`, `t^3` and `t^3` for the wander; the rates are `j 2 pi` and `-1` in turn. In space they are the elements'
+positions, and every rate is `j 2 pi`.
 """
 
 import math
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from sharpline.core.bands import is_drift
 from sharpline.core.jit import inner, simd
+from sharpline.engine.model.patch import fill_echo
 from sharpline.engine.model.vectors import fading, phasor
-from sharpline.engine.state import CHIRP, DECAY, LOCATION, PRESENT, STEADY, State
+from sharpline.engine.model.wander import unit_departure, wanders
+from sharpline.engine.state import CHIRP, DECAY, FURTHER, LOCATION, PRESENT, RANGE, State
 
 #: At 0 and at the Nyquist frequency a real component meets its mirror image. The scan keeps this many bins from there,
 #: and so does a component from the trend.
@@ -22,11 +23,13 @@ MIRROR_GAP = 0.02
 EDGE_GAP = 5e-5
 #: Faster growth, in nepers per record, is a glitch in the last few samples.
 FASTEST_GROWTH = 12.0
+#: A wandering envelope rises at most so many nepers over the plain one's highest.
+HIGHEST_SWELL = 3.0
 
 
 @inner
-def rate(dimension: int) -> complex:
-    return -1 + 0j if dimension == DECAY else 2j * math.pi
+def rate(settings: Any, dimension: int) -> complex:
+    return -1 + 0j if dimension & 1 and not settings.is_spatial else 2j * math.pi
 
 
 @inner
@@ -68,6 +71,28 @@ def fill_atom(s: State, wave: NDArray, location: float, decay: float, chirp: flo
 
 
 @inner
+def fill_part(s: State, wave: NDArray, part: Any) -> None:
+    theta, table = part.theta, s.table
+    if s.settings.is_patch:
+        fill_echo(s, wave, theta)
+    elif s.settings.is_spatial:
+        a, b, c = theta[LOCATION], theta[FURTHER], theta[FURTHER + 1]
+        for m in range(wave.shape[1]):
+            real, imag = phasor(a * table[LOCATION, m] + b * table[FURTHER, m] + c * table[FURTHER + 1, m])
+            wave[0, m], wave[1, m] = real * table[PRESENT, m], imag * table[PRESENT, m]
+    elif wanders(s.settings, part):
+        location, decay, chirp, square, phase, cube = theta[0], theta[1], theta[2], theta[3], theta[4], theta[5]
+        start = HIGHEST_SWELL - decay * loudest_time(s, decay)
+        for m in range(wave.shape[1]):
+            t = table[LOCATION, m]
+            real, imag = phasor(t * (location + phase * t * t) + chirp * table[CHIRP, m])
+            size = fading(max(start + t * (decay + t * (square + t * cube)), 0.0)) * math.exp(HIGHEST_SWELL)
+            wave[0, m], wave[1, m] = real * size * table[PRESENT, m], imag * size * table[PRESENT, m]
+    else:
+        fill_atom(s, wave, theta[LOCATION], theta[DECAY], theta[CHIRP])
+
+
+@inner
 def fill_trend(s: State, wave: NDArray, slot: int) -> None:
     """Legendre polynomials `2 slot` and `2 slot + 1`, as the two columns of one wave."""
     for m in range(wave.shape[1]):
@@ -86,14 +111,10 @@ def weighted_sum(wave: NDArray, coordinate: NDArray) -> float:
 
 
 @inner
-def breadth(part: Any) -> float:
-    """About how many times wider a component's peak is than a steady line's."""
-    return 1 + abs(part.theta[DECAY]) / math.pi + abs(part.theta[CHIRP]) / 2
-
-
-@inner
-def stride(part: Any, dimension: int) -> float:
+def stride(settings: Any, part: Any, dimension: int) -> float:
     """A change of one parameter over which the atom stays about the same."""
+    if dimension >= FURTHER:
+        return 1.0 if settings.is_spatial else 0.5 / unit_departure(part, dimension)
     shortness = 1 + abs(part.theta[DECAY]) / 5
     if dimension == CHIRP:
         return 4 * shortness * shortness
@@ -102,6 +123,11 @@ def stride(part: Any, dimension: int) -> float:
 
 @inner
 def bounds(settings: Any, part: Any, dimension: int) -> tuple[float, float]:
+    """Directions in space have none of their own, but must be `space.visible`."""
+    if settings.is_patch and dimension >= RANGE:
+        return -settings.reach[dimension - RANGE], settings.reach[dimension - RANGE]
+    if settings.is_spatial or dimension >= FURTHER:
+        return -math.inf, math.inf
     if dimension == DECAY:
         return -FASTEST_GROWTH, settings.fastest_decay
     if dimension == CHIRP:
@@ -112,50 +138,3 @@ def bounds(settings: Any, part: Any, dimension: int) -> tuple[float, float]:
         return -math.inf, math.inf
     gap = EDGE_GAP if settings.is_real else 0.0
     return settings.domain_low + (MIRROR_GAP if settings.trend_slots else gap), settings.domain_high - gap
-
-
-@inner
-def offset(settings: Any, location: float, origin: float) -> float:
-    """`location - origin`, the shorter way round a circular domain."""
-    gap = location - origin
-    return gap - settings.period * np.floor(gap / settings.period + 0.5) if settings.period else gap
-
-
-@inner
-def distance(settings: Any, a: Any, b: Any) -> float:
-    """Between two components, in bins."""
-    apart = abs(offset(settings, a.theta[LOCATION], b.theta[LOCATION]))
-    return apart + abs(a.theta[DECAY] - b.theta[DECAY]) / (2 * math.pi) + abs(a.theta[CHIRP] - b.theta[CHIRP]) / 8
-
-
-@inner
-def nearest(settings: Any, fit: Any, location: float, skip: int) -> tuple[int, float]:
-    """The component other than `skip` that lies closest to `location`, and how far that is in its own breadths."""
-    closest, least = -1, math.inf
-    for k in range(fit.count):
-        apart = abs(offset(settings, location, fit.parts[k].theta[LOCATION]))
-        apart = apart if fit.parts[k].free == STEADY else apart / breadth(fit.parts[k])
-        if k != skip and apart < least:
-            closest, least = k, apart
-    return closest, least
-
-
-@inner
-def beyond_band(settings: Any, location: float) -> float:
-    """The distance past the band's nearer edge; negative inside."""
-    half = 0.5 * (settings.band_high - settings.band_low)
-    return abs(offset(settings, location, settings.band_low + half)) - half - 1e-9
-
-
-@inner
-def in_band(settings: Any, part: Any) -> bool:
-    drifts = settings.trend_slots > 0 and not part.confined and is_drift(part.theta[LOCATION], part.theta[DECAY])
-    return beyond_band(settings, part.theta[LOCATION]) <= 0 and not drifts
-
-
-@inner
-def count_in_band(settings: Any, fit: Any) -> int:
-    found = 0
-    for k in range(fit.count):
-        found += in_band(settings, fit.parts[k])
-    return found

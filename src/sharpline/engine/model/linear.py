@@ -9,12 +9,13 @@ from typing import Any
 from numpy.typing import NDArray
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import fill_atom, fill_trend, weighted_sum
+from sharpline.engine.model.atoms import fill_part, fill_trend, weighted_sum
 from sharpline.engine.model.dirichlet import multiply_lines, remember_line
 from sharpline.engine.model.noise import design, is_filtered, row_scale, whiten, whiten_rows
+from sharpline.engine.model.patch import fill_echo_slope
 from sharpline.engine.model.triangular import backward, factorise, forward
 from sharpline.engine.model.vectors import add_scaled, copy_wave, energy, multiply, product, products, squared
-from sharpline.engine.state import CHIRP, DECAY, DIMENSIONS, LOCATION, STEADY, State
+from sharpline.engine.state import DECAY, DIMENSIONS, LOCATION, STEADY, State
 
 #: Rows of `State.amplitudes`.
 PROJECTION, COEFFICIENT = range(2)
@@ -70,8 +71,9 @@ def _load(s: State, slot: int) -> None:
         fill_trend(s, atom, slot)
     else:
         part = s.fit.parts[slot - settings.trend_slots]
-        fill_atom(s, atom, part.theta[LOCATION], part.theta[DECAY], part.theta[CHIRP])
-        own = energy(atom) if part.theta[DECAY] else settings.samples
+        fill_part(s, atom, part)
+        own = energy(atom) if part.theta[DECAY] or settings.is_patch else settings.samples
+        work.effort += 150 * settings.samples * settings.is_patch
         work.raw_energy[slot], work.loaded_free[slot] = own * (0.5 if settings.is_real else 1.0), part.free
         if part.free == STEADY and settings.is_even and not is_filtered(s):
             work.is_plain[slot] = True
@@ -82,9 +84,13 @@ def _load(s: State, slot: int) -> None:
                 # About the atom's own centre, a slope does not change its energy.
                 pivot = weighted_sum(atom, s.table[d]) / own if part.theta[DECAY] else settings.centre[d]
                 work.pivot_point[slot, d] = pivot
-                multiply(s.waves[slope_wave(settings, slot, d)], atom, s.table[d], pivot)
+                slope = s.waves[slope_wave(settings, slot, d)]
+                if settings.is_patch:
+                    fill_echo_slope(s, slope, atom, part.theta, d)
+                else:
+                    multiply(slope, atom, s.table[d], pivot)
                 if is_filtered(s):
-                    whiten(s, s.waves[slope_wave(settings, slot, d)])
+                    whiten(s, slope)
     if is_filtered(s):
         whiten(s, atom)
     for row in range(settings.rows):
@@ -169,7 +175,7 @@ def wanted_ridge(s: State) -> float:
 def form_raw_residual(s: State) -> float:
     """The data less the evaluated fit, without whitening, at `raw_at`; return its energy."""
     settings, atom = s.settings, s.waves[s.settings.shift_at]
-    filtered = is_filtered(s)
+    filtered = is_filtered(s) or s.work.loaded_stamp != s.fit.noise[0].stamp
     for row in range(settings.rows):
         if filtered:
             copy_wave(s.waves[settings.raw_at + row], s.waves[settings.data_at + row], 1.0)
@@ -179,8 +185,7 @@ def form_raw_residual(s: State) -> float:
         if slot < settings.trend_slots:
             fill_trend(s, atom, slot)
         else:
-            theta = s.fit.parts[slot - settings.trend_slots].theta
-            fill_atom(s, atom, theta[LOCATION], theta[DECAY], theta[CHIRP])
+            fill_part(s, atom, s.fit.parts[slot - settings.trend_slots])
         for row in range(settings.rows):
             amplitude = coefficient(s, row, slot) * (-1 / row_scale(s, row))
             add_scaled(s.waves[settings.raw_at + row], atom, amplitude, settings.is_real)

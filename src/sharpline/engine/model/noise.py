@@ -1,4 +1,4 @@
-"""The noise, as the filter that whitens it: a weight per sample, then sections, then an autoregression.
+"""The noise, as the filter that whitens it: a weight per sample, errors of channels, sections, an autoregression.
 
 A new kind of noise is a stage in `design` and `whiten`, and its price in `noise_price`.
 """
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from sharpline.core.jit import inner
 from sharpline.engine.model.autoregression import apply_predictors, design_predictors
+from sharpline.engine.model.channels import apply_channels, design_channels
 from sharpline.engine.model.sections import apply_section, design_section, section_value
 from sharpline.engine.model.vectors import copy_wave, scale_by
 from sharpline.engine.state import CHANNEL_ERROR, LOG_WIDTH, PRESENT, VARIANCE, WEIGHT_FLOOR, State
@@ -22,7 +23,7 @@ def is_coloured(noise: Any) -> bool:
 
 @inner
 def is_filtered(s: State) -> bool:
-    return s.settings.weighted or is_coloured(s.fit.noise[0])
+    return s.settings.weighted or s.fit.noise[0].miscalibrated or is_coloured(s.fit.noise[0])
 
 
 @inner
@@ -51,6 +52,7 @@ def design(s: State) -> None:
     if settings.weighted and work.loaded_floor != noise.value[WEIGHT_FLOOR]:
         _design_weights(s)
     per_row = design_predictors(s) + (work.floor_log_det if settings.weighted else 0.0)
+    per_row += design_channels(s) if noise.miscalibrated else 0.0
     for section in range(noise.sections):
         changed = False
         for which in range(3):
@@ -77,6 +79,8 @@ def whiten(s: State, wave: NDArray) -> None:
     s.work.effort += s.settings.samples * (2 + 20 * s.fit.noise[0].sections + 2 * s.fit.noise[0].order)
     if s.settings.weighted:
         scale_by(wave, s.waves[s.settings.weight_at, 0])
+    if s.fit.noise[0].miscalibrated:
+        apply_channels(s, wave)
     for section in range(s.fit.noise[0].sections):
         apply_section(s, section, wave)
     if s.fit.noise[0].order:
@@ -119,7 +123,7 @@ def section_price(s: State, section: int) -> float:
 
 @inner
 def noise_price(s: State) -> float:
-    price = regression_price(s, s.fit.noise[0].order)
+    price = regression_price(s, s.fit.noise[0].order) + s.prior.miscalibration * s.fit.noise[0].miscalibrated
     for section in range(s.fit.noise[0].sections):
         price += section_price(s, section)
     return price

@@ -31,6 +31,8 @@ class Prior:
     unsteady_again: float = 2.5
     #: A line that grows, on top of that.
     growth: float = 3.0
+    #: Each further term of a decay or a chirp, by which the envelope wanders.
+    wander: float = 2.0
     #: Each term of the trend after the offset.
     trend: float = 3.0
     #: Noise that falls away from frequency zero, which is common in real data and rarer in complex.
@@ -48,6 +50,12 @@ class Prior:
     outside: float = 4.0
     #: More noise than the caller stated.
     misfit: float = 4.0
+    #: On an array that is put down to its channels, which scatter at most this share of the signal's power ...
+    worst_channels: float = 0.1
+    #: ... and each neper beyond costs this.
+    understated: float = 5.0
+    #: Errors that follow a MIMO array's transmitters and receivers.
+    miscalibration: float = 2.0
     #: A further line is reported at these odds if `false_alarm` is 1%. They fall with this power of a higher rate.
     usual_odds: float = 1.9
     lenience: float = 0.36

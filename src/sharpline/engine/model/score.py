@@ -10,10 +10,11 @@ import math
 from typing import Any
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import count_in_band, distance, in_band, offset
 from sharpline.engine.model.linear import COEFFICIENT, between, coefficient
 from sharpline.engine.model.noise import is_coloured, noise_price
-from sharpline.engine.state import DECAY, DIMENSIONS, LOCATION, State
+from sharpline.engine.model.space import count_in_band, distance, in_band
+from sharpline.engine.model.wander import wander_price, wanders
+from sharpline.engine.state import CHIRP, DECAY, DIMENSIONS, State
 
 #: A line with a lower level in one snapshot would leave no trace. Above it, this many nepers hold half of all lines.
 LOWEST_LEVEL, LEVEL_RANGE = 5.0, 5.0
@@ -21,12 +22,14 @@ LOWEST_LEVEL, LEVEL_RANGE = 5.0, 5.0
 LEAST_SHARE = 0.02
 #: The toll for each component too many or too few, when the caller has given the count.
 MISCOUNT = 1e9
+#: Its volume, by the number of dimensions.
+UNIT_BALL = (1.0, 2.0, math.pi, 4 * math.pi / 3, math.pi**2 / 2)
 
 
 @inner
 def freedom_used(s: State) -> float:
     """How many complex numbers the fit has taken from the data."""
-    used = s.settings.snapshots * (s.fit.count + 0.5 * s.fit.trend)
+    used = s.settings.snapshots * (s.fit.count + 0.5 * s.fit.trend) - 0.5 * s.fit.count * s.settings.is_curved
     for k in range(s.fit.count):
         for d in range(DIMENSIONS):
             used += 0.5 * (s.fit.parts[k].free >> d & 1)
@@ -40,10 +43,13 @@ def misfit(s: State, rss: float, used: float) -> tuple[float, float]:
     variance = max(rss / max(numbers - used, 0.25), s.work.least_variance, known)
     cost = numbers * math.log(variance) + rss / variance + 0.5 * math.log(max(1 - used / numbers, 0.25 / numbers))
     if known:  # the stated level holds, unless it leaves far too much
-        stated = numbers * math.log(known) + rss / known
-        if stated - used * math.log(known / variance) < cost + s.prior.misfit:
+        stated, price = numbers * math.log(known) + rss / known, s.prior.misfit
+        if s.settings.is_array and not s.settings.strong_rows:
+            usual = 2 * known + s.prior.worst_channels * s.work.energy / numbers
+            price += s.prior.understated * math.log(max(variance / usual, 1.0))
+        if stated - used * math.log(known / variance) < cost + price:
             return stated, known
-        cost += s.prior.misfit
+        cost += price
     return cost, variance
 
 
@@ -66,7 +72,8 @@ def precision_price(settings: Any, level: float, log_excess: float) -> float:
     amplitudes = snapshots * math.log(level) - settings.log_gamma_snapshots
     location = settings.spread * math.sqrt(4 * math.pi * (level - snapshots + 1))
     density = _level_density(log_excess)
-    return amplitudes + math.log(location * (1 - snapshots / level) / density)
+    location *= 1 - snapshots / level
+    return amplitudes + math.log((location**settings.places if settings.is_spatial else location) / density)
 
 
 @inner
@@ -78,10 +85,13 @@ def scattered_odds(prior: Any, others: float) -> float:
 @inner
 def closeness(s: State, gap: float, others: float) -> float:
     """How much likelier it is at `gap` bins from one of them."""
-    prior, bins = s.prior, s.settings.search_bins
-    attraction = prior.attached / scattered_odds(prior, others) * bins / (2 * math.log(2 + bins / 2))
+    prior, bins, places = s.prior, s.settings.search_bins, s.settings.places
+    attraction = prior.attached / scattered_odds(prior, others) * bins
+    attraction /= UNIT_BALL[places] * math.log(2 + bins / UNIT_BALL[places])
     core = (gap / prior.core_bins) ** 4
-    return (1 + attraction / (1 + gap)) * (core / (1 + core) + 1e-6 if s.settings.count < 0 else 1.0)
+    return (1 + attraction / (1 + (gap**places if places > 1 else gap))) * (
+        core / (1 + core) + 1e-6 if s.settings.count < 0 else 1.0
+    )
 
 
 @inner
@@ -98,7 +108,8 @@ def _own_price(s: State, k: int, seen: int) -> float:
     part.level *= (1 + s.work.ridge) ** 2  # the ridge shrinks the amplitudes, but must not lower their price
     part.log_excess = math.log(excess(settings, part.level))
     price = precision_price(settings, part.level, part.log_excess)
-    for d in range(1, DIMENSIONS):
+    price += wander_price(s, part) if wanders(settings, part) else 0.0
+    for d in range(DECAY, CHIRP + 1):
         if part.free >> d & 1:
             odds = s.prior.unsteady_again if d == DECAY and seen >> d & 1 else s.prior.unsteady
             price += 0.5 * math.log(LOWEST_LEVEL + part.level) + (0.0 if settings.fixed_shape >> d & 1 else odds)
@@ -117,16 +128,22 @@ def _own_share(s: State, k: int) -> float:
 
 
 @inner
+def strongest(fit: Any) -> int:
+    found = 0
+    for k in range(fit.count):
+        found = k if fit.parts[k].level > fit.parts[found].level else found
+    return found
+
+
+@inner
 def _level_prices(s: State) -> float:
     """`precision_price` takes each level by itself. All but the strongest's are judged against that one instead."""
-    prior, parts, count, strongest = s.prior, s.fit.parts, s.fit.count, 0
-    for k in range(count):
-        strongest = k if parts[k].level > parts[strongest].level else strongest
-    top = max(parts[strongest].log_excess, 0.0)
+    prior, parts, count, leader = s.prior, s.fit.parts, s.fit.count, strongest(s.fit)
+    top = max(parts[leader].log_excess, 0.0)
     related = (1 - prior.unrelated) / (prior.level_spread * -math.expm1(-(top + 1) / prior.level_spread))
     total = math.log(count)  # any of them could have been the strongest
     for k in range(count):
-        if k != strongest:
+        if k != leader:
             density = prior.unrelated / (top + 1) + related * math.exp(
                 min(parts[k].log_excess - top, 0.0) / prior.level_spread
             )
@@ -137,22 +154,22 @@ def _level_prices(s: State) -> float:
 
 @inner
 def _place_prices(s: State) -> float:
-    """Lines lie anywhere, or near another. Each gap between neighbours counts once."""
-    settings, prior, parts, count, odds = s.settings, s.prior, s.fit.parts, s.fit.count, 1.0
-    total = count * math.log(settings.search_bins)
+    """Lines lie anywhere, or near another. Each gap counts once, in the shortest tree that joins them (Prim)."""
+    settings, prior, parts, count, reached = s.settings, s.prior, s.fit.parts, s.fit.count, s.work.reached
+    total, odds, newest, closest = count * math.log(settings.search_bins), prior.first, 0, math.inf
     for k in range(count):
-        ahead = closest = math.inf
-        for other in range(count):
-            if other != k:
-                gap = distance(settings, parts[k], parts[other])
-                apart = offset(settings, parts[other].theta[LOCATION], parts[k].theta[LOCATION])
-                closest = min(closest, gap)
-                ahead = min(ahead, gap) if apart > 0 or (apart == 0 and other > k) else ahead
-        odds *= (scattered_odds(prior, k) if k else prior.first) * (
-            closeness(s, ahead, count / 2) if ahead < math.inf else 1.0
-        )
+        reached[k] = math.inf
+    for joined in range(1, count + 1):
+        following, least, reached[newest] = 0, math.inf, -1.0
+        for k in range(count):
+            if reached[k] >= 0:
+                gap = distance(settings, parts[newest], parts[k])
+                closest, reached[k] = min(closest, gap), min(reached[k], gap)
+                following, least = (k, reached[k]) if reached[k] < least else (following, least)
         own = scattered_odds(prior, count - 1) * closeness(s, closest, count - 1) if count > 1 else prior.first
-        parts[k].price += math.log(settings.search_bins / own)
+        parts[newest].price += math.log(settings.search_bins / own)
+        odds *= scattered_odds(prior, joined) * closeness(s, least, count / 2) if joined < count else 1.0
+        newest, closest = following, least
         if not 1e-100 < odds < 1e100:
             total, odds = total - math.log(odds), 1.0
     return total - math.log(odds)

@@ -13,18 +13,20 @@ from sharpline.engine.state import DIMENSIONS, State
 
 
 @inner
-def _variance(s: State) -> float:
+def error_variance(s: State) -> float:
     """Of one real number of noise, widened as Student's t is when the level is itself estimated."""
-    freedom = max(2 * (s.settings.numbers - freedom_used(s)), 1.0)
+    freedom, widening = max(2 * (s.settings.numbers - freedom_used(s)), 1.0), 1.0
+    if s.settings.strong_rows and not s.fit.noise[0].miscalibrated:
+        widening += (s.settings.structure - 1) * (1 - s.work.row_scale[0] ** 2)
     if s.work.known_variance == s.fit.variance:
-        return 0.5 * s.fit.variance
-    return s.fit.rss / max(freedom - 2, 0.5)
+        return 0.5 * s.fit.variance * widening
+    return s.fit.rss / max(freedom - 2, 0.5) * widening
 
 
 @inner
 def measure_errors(s: State) -> None:
     """Of every parameter, in `part.error`."""
-    work, variance = s.work, _variance(s)
+    work, variance = s.work, error_variance(s)
     linearise(s)
     factor_curvature(s, 0.0, False)
     for k in range(s.fit.count):
@@ -53,8 +55,12 @@ def log_amplitude_error(s: State, k: int, direction: complex) -> tuple[float, fl
     direct = forward(work.factor, column, size)
     for p in range(work.parameters):
         d = work.dimension[p]
-        own = -(direction.conjugate() * rate(d)).real * work.pivot_point[slot, d] if work.owner[p] == k else 0.0
+        own = (
+            -(direction.conjugate() * rate(s.settings, d)).real * work.pivot_point[slot, d]
+            if work.owner[p] == k
+            else 0.0
+        )
         # With several rows the first may hold little of this component, and says nothing of the rest.
         work.functional[p] = own - (dot(work.shadow[p], column, size) / size_of_c if s.settings.rows == 1 else 0.0)
     through_parameters = forward(work.damped, work.functional, work.parameters)
-    return math.sqrt(_variance(s) * direct), math.sqrt(_variance(s) * through_parameters)
+    return math.sqrt(error_variance(s) * direct), math.sqrt(error_variance(s) * through_parameters)

@@ -7,10 +7,11 @@ of the sorted pair still separates it. The same sum says whether one line is mor
 import math
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import fill_atom, in_band, nearest, offset
+from sharpline.engine.model.atoms import fill_atom
 from sharpline.engine.model.linear import column_products, evaluate, slots_in_use
 from sharpline.engine.model.noise import whiten
 from sharpline.engine.model.score import closeness, freedom_used, misfit, scattered_odds
+from sharpline.engine.model.space import in_band, neighbour, offset, on_line
 from sharpline.engine.model.triangular import forward
 from sharpline.engine.model.vectors import dot, product
 from sharpline.engine.search.edits import append, remove, restore, save
@@ -135,7 +136,7 @@ def _resolve(s: State, k: int, partner: int) -> None:
     if fits and (partner >= 0 or odds > math.exp(work.line_toll)):
         if partner < 0:
             partner, gap = fit.count, 1.0
-            append(s, 0.0, 0.0, 0.0, False)
+            append(s, on_line(0.0), 0.0, 0.0, False)
             fit.parts[partner].probability = part.probability * odds / (1 + odds)
             fit.parts[k].probability = fit.parts[partner].probability
         first, second = (fit.parts[k], fit.parts[partner]) if gap > 0 else (fit.parts[partner], fit.parts[k])
@@ -148,15 +149,15 @@ def _resolve(s: State, k: int, partner: int) -> None:
 def resolve_pairs(s: State) -> bool:
     """Sum each doubtful pair of the weighed fit, and each line that may be one; say whether anything was summed."""
     settings, fit, summed = s.settings, s.fit, False
-    for k in range(fit.count if settings.rows == 1 else 0):
+    for k in range(fit.count if settings.rows == 1 and not settings.is_spatial else 0):
         part = fit.parts[k]
         if part.free != STEADY or part.blur or not in_band(settings, part):
             continue
-        partner, apart = nearest(settings, fit, part.theta[LOCATION], k)
+        partner, apart = neighbour(settings, fit, k)
         narrow_band = part.confined and settings.band_high - settings.band_low <= 2 * REACH_BINS
         if partner >= 0 and (apart < REACH_BINS or narrow_band):
             other = fit.parts[partner]
-            mutual = nearest(settings, fit, other.theta[LOCATION], partner)[0] == k and in_band(settings, other)
+            mutual = neighbour(settings, fit, partner)[0] == k and in_band(settings, other)
             blurred = max(part.error[LOCATION], other.error[LOCATION]) > SHARP_BINS
             if not (mutual and blurred and other.free == STEADY and not other.blur and partner > k):
                 continue

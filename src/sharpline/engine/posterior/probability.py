@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import breadth, offset
+from sharpline.engine.model.space import apart, breadth, place_of, read_place, write_place
 from sharpline.engine.search.review import in_nats, review
 from sharpline.engine.state import LOCATION, State
 
@@ -13,21 +13,21 @@ SAME_BREADTHS, SAME_ERRORS = 0.5, 3.0
 
 
 @inner
-def _match(s: State, rival: Any) -> float:
-    """Pair a rival's components with ours, marking ours in `work.chosen`; return one of its own that is left over."""
-    fit, chosen, spare = s.fit, s.work.chosen, math.nan
+def _match(s: State, rival: Any) -> int:
+    """Pair a rival's components with ours, marking ours in `work.chosen`; return one that it has left over, or -1."""
+    fit, chosen, spare = s.fit, s.work.chosen, -1
     for k in range(fit.count):
         chosen[k] = False
     for n in range(rival.count):
         closest, least = -1, math.inf
         for k in range(fit.count):
             part = fit.parts[k]
-            apart = abs(offset(s.settings, rival.location[n], part.theta[LOCATION]))
-            near = apart < max(SAME_BREADTHS * breadth(part), SAME_ERRORS * part.error[LOCATION])
-            if near and not chosen[k] and apart / part.level**0.5 < least:
-                closest, least = k, apart / part.level**0.5
+            gap = apart(s.settings, read_place(rival.place[n]), place_of(s.settings, part))
+            near = gap < max(SAME_BREADTHS * breadth(part), SAME_ERRORS * part.error[LOCATION])
+            if near and not chosen[k] and gap / part.level**0.5 < least:
+                closest, least = k, gap / part.level**0.5
         if closest < 0:
-            spare = rival.location[n]
+            spare = n
         else:
             chosen[closest] = True
     return spare
@@ -40,15 +40,16 @@ def weigh(s: State) -> None:
     for k in range(fit.count):
         if math.isnan(fit.parts[k].gain):  # the search did not get as far
             review(s)
-        work.odds_against[k], work.best_alias[k], fit.parts[k].rival = 0.0, 0.0, math.nan
+        work.odds_against[k], work.best_alias[k], fit.parts[k].rival[0] = 0.0, 0.0, math.nan
     for n in range(work.rival_count):
         odds = math.exp(min(fit.belief - work.rivals[n].belief, 50.0))
         if odds > 1e-4:
             spare = _match(s, work.rivals[n])
             for k in range(fit.count):
                 work.odds_against[k] += 0.0 if work.chosen[k] else odds
-                if not (work.chosen[k] or math.isnan(spare)) and odds > max(work.best_alias[k], 0.01):
-                    work.best_alias[k], fit.parts[k].rival = odds, spare
+                if not work.chosen[k] and spare >= 0 and odds > max(work.best_alias[k], 0.01):
+                    work.best_alias[k] = odds
+                    write_place(fit.parts[k].rival, read_place(work.rivals[n].place[spare]))
     for k in range(fit.count):
         part = fit.parts[k]
         absent = math.exp(min(part.price - in_nats(s, part.gain * fit.variance), 50.0))

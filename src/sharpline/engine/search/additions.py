@@ -3,15 +3,15 @@
 import math
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import beyond_band, count_in_band, nearest
 from sharpline.engine.model.linear import form_raw_residual
 from sharpline.engine.model.noise import is_coloured
+from sharpline.engine.model.space import Place, beyond_band, count_in_band, nearest, read_place, write_place
 from sharpline.engine.model.vectors import product
-from sharpline.engine.search.moves import ADD, ADD_MANY, FREE, TREND, offer, offer_at
+from sharpline.engine.search.moves import ADD, ADD_MANY, FREE, TREND, offer, offer_at, offer_place
 from sharpline.engine.search.review import measure_hopes
 from sharpline.engine.search.scan import measure_colour, scan, scan_contrast
-from sharpline.engine.search.seeds import ANYWHERE, INSIDE, OUTSIDE, best_chirp, best_decay, find_peaks
-from sharpline.engine.state import CHIRP, DECAY, DIMENSIONS, PEAKS, STEADY, TREND_TERMS, State
+from sharpline.engine.search.seeds import best_chirp, best_decay, find_peaks
+from sharpline.engine.state import ANYWHERE, CHIRP, DECAY, INSIDE, OUTSIDE, PEAKS, SHAPED, TREND_TERMS, State
 
 #: A peak is tried if it reaches this share of what a lone line needs, or of the whole residual.
 PEAK_SHARE, RESIDUAL_SHARE = 0.5, 0.1
@@ -57,7 +57,7 @@ def _offer_peaks(s: State, region: int, most: int, least: float) -> None:
     find_peaks(s, region, most, RIVAL_SHARE)
     for n in range(s.work.peaks):
         if s.work.peak_gain[n] > least:
-            offer_at(s, ADD, 0, int(region == INSIDE), s.work.peak_gain[n], (s.work.peak[n], 0.0, 0.0))
+            offer_place(s, ADD, 0, int(region == INSIDE), s.work.peak_gain[n], read_place(s.work.peak[n]))
 
 
 @inner
@@ -65,31 +65,33 @@ def _offer_many(s: State, region: int, room: int) -> None:
     work, number = s.work, 0
     find_peaks(s, region, min(PEAKS, s.fit.count // 2, room), 0.5)
     for n in range(work.peaks):
-        if work.peak_gain[n] > least_promise(s) and nearest(s.settings, s.fit, work.peak[n], -1)[1] > 1:
-            work.many[number], number = work.peak[n], number + 1
+        place = read_place(work.peak[n])
+        if work.peak_gain[n] > least_promise(s) and nearest(s.settings, s.fit, place, -1)[1] > 1:
+            write_place(work.many[number], place)
+            number += 1
     if number > 1:
         offer(s, ADD_MANY, 0, number, work.peak_gain[0])
 
 
 @inner
-def _offer_steady(s: State, missing: int, room: int) -> float:
-    """Returns the location of the highest peak."""
+def _offer_steady(s: State, missing: int, room: int) -> Place:
+    """Returns the place of the highest peak."""
     settings, work, least = s.settings, s.work, least_promise(s)
     if settings.count < 0:
         if s.fit.count >= MANY_FROM and room > 1 and not settings.aliased:
             _offer_many(s, ANYWHERE, room)
         _offer_peaks(s, ANYWHERE, TRIED_PEAKS, least)
-        return work.peak[0]
+        return read_place(work.peak[0])
     if missing > 0:
         _offer_peaks(s, INSIDE, 2, -math.inf)
         least = max(least, work.peak_gain[0])
-    highest, before = work.peak[0], work.offer_count
-    if room > missing and settings.band_high - settings.band_low != settings.period:
+    highest, before = read_place(work.peak[0]), work.offer_count
+    if room > missing and settings.is_banded:
         _offer_peaks(s, OUTSIDE, 1, least)
         # One just outside may be the one that the caller counted, so the band's edge gets the first try.
-        if work.offer_count > before and missing > 0 and beyond_band(settings, work.peak[0]) < 1:
+        if work.offer_count > before and missing > 0 and beyond_band(settings, read_place(work.peak[0])) < 1:
             work.offers[before].variant = 1
-    return highest if missing > 0 else work.peak[0]
+    return highest if missing > 0 else read_place(work.peak[0])
 
 
 @inner
@@ -111,7 +113,7 @@ def _offer_shaped(s: State, region: int, shapes: int, steady_gain: float) -> Non
 def has_shapes(s: State) -> bool:
     found = False
     for k in range(s.fit.count):
-        found |= s.fit.parts[k].free != STEADY
+        found |= s.fit.parts[k].free & SHAPED != 0
     return found
 
 
@@ -122,7 +124,7 @@ def offer_additions(s: State, most: int, shapes: bool, thorough: bool) -> None:
     work.offer_count, room = 0, most - fit.count
     missing = settings.count - count_in_band(settings, fit) if settings.count >= 0 else 0
     is_open = settings.count < 0 or missing > 0
-    if room > 0 and (is_open or settings.band_high - settings.band_low != settings.period):
+    if room > 0 and (is_open or settings.is_banded):
         scan(s, settings.residual_at, 0.0, 0.0)
         if work.floor_rss < math.inf:
             measure_colour(s)
@@ -135,7 +137,7 @@ def offer_additions(s: State, most: int, shapes: bool, thorough: bool) -> None:
         region = ANYWHERE if settings.count < 0 else INSIDE if missing > 0 else OUTSIDE
         if shapes and (thorough or wide or has_shapes(s)) and (work.offer_count or wide):
             _offer_shaped(s, region, -1, steady_gain)
-        elif work.born_free != STEADY:
+        elif work.born_free & SHAPED:
             _offer_shaped(s, region, work.born_free, steady_gain)
         if is_coloured(fit.noise[0]):
             form_raw_residual(s)
@@ -144,7 +146,7 @@ def offer_additions(s: State, most: int, shapes: bool, thorough: bool) -> None:
         k, apart = nearest(settings, fit, highest, -1)
         if shapes and apart < 3:
             measure_hopes(s, k)
-            for d in range(1, DIMENSIONS):
+            for d in range(DECAY, CHIRP + 1):
                 if not fit.parts[k].free >> d & 1 and fit.parts[k].hope[d] > s.prior.unsteady:
                     offer(s, FREE, k, d, 1.5 * fit.parts[k].hope[d])
     offer_trend(s)

@@ -6,26 +6,33 @@ Those estimates save time and decide nothing: a move is kept only if it lowers t
 import math
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import breadth, count_in_band, in_band, nearest, offset
 from sharpline.engine.model.noise import is_coloured, section_odds
 from sharpline.engine.model.sections import section_value
+from sharpline.engine.model.space import apart, breadth, count_in_band, in_band, neighbour, offset, place_of, read_place
+from sharpline.engine.model.wander import unit_departure, wanders
 from sharpline.engine.search import moves
 from sharpline.engine.search.additions import has_shapes, offer_trend, scan_residual
 from sharpline.engine.search.edits import recall
-from sharpline.engine.search.moves import HUMP, PRESENT_NOISE, RED, offer, offer_at
+from sharpline.engine.search.moves import HUMP, PRESENT_NOISE, RED, offer, offer_at, offer_place
 from sharpline.engine.search.review import beat_depth, choose_cluster, in_nats, put_back
 from sharpline.engine.search.rivals import RIVAL_REACH
 from sharpline.engine.search.scan import scan
-from sharpline.engine.search.seeds import ANYWHERE, INSIDE, NEAR_BONUS, best_chirp, best_decay, find_peaks
+from sharpline.engine.search.seeds import best_chirp, best_decay, find_peaks
 from sharpline.engine.state import (
+    ANYWHERE,
     CENTRE,
     CHIRP,
     DECAY,
     DIMENSIONS,
+    EVERY_SHAPE,
+    FURTHER,
+    INSIDE,
     LOCATION,
     LOG_WIDTH,
+    NEAR_BONUS,
     RIVALS,
     SECTIONS,
+    SHAPED,
     STEADY,
     TREND_TERMS,
     State,
@@ -37,6 +44,8 @@ TANGLED = 0.25
 HUMP_GAP, SHAPE_GAP = 4.0, 1.7
 #: One decay or chirp has a smooth envelope, so a cluster that beats more deeply than this is neither.
 DEEPEST_BEATS = 0.12
+#: Steady lines this close, in bins, may be one whose envelope wanders.
+SLIVER_BINS = 0.25
 #: Lines within so many bins of frequency zero may be red noise or trend.
 SLOW_BINS = 4.0
 
@@ -56,8 +65,7 @@ def _cost(s: State, k: int) -> float:
 def _is_doubtful(s: State, k: int) -> bool:
     """Its gain is an upper bound, and a close one unless a neighbour or the noise can move in."""
     part = s.fit.parts[k]
-    apart = nearest(s.settings, s.fit, part.theta[LOCATION], k)[1]
-    share = 0.6 if apart > 2.5 else 0.3 if apart > 0.1 else 0.0
+    share = 0.6 if neighbour(s.settings, s.fit, k)[1] > 2.5 else 0.3
     share *= min(part.gain / (part.level + 1e-300), 1.0) * (0.3 if is_coloured(s.fit.noise[0]) else 1.0)
     return share * in_nats(s, part.gain * s.fit.variance) < _cost(s, k)
 
@@ -130,8 +138,8 @@ def _offer_fusing(s: State, k: int) -> None:
     is_decay = decaying[0] > chirping[0]
     gain, location, shape = decaying if is_decay else chirping
     if gain > s.fit.parts[k].gain:
-        for both in range(2):
-            offer_at(s, moves.FUSE, k, both, -math.inf, (location, shape * is_decay, shape * (not is_decay)))
+        for freed in (STEADY, SHAPED, EVERY_SHAPE):
+            offer_at(s, moves.FUSE, k, freed, -math.inf, (location, shape * is_decay, shape * (not is_decay)))
 
 
 @inner
@@ -148,9 +156,10 @@ def _offer_relocation(s: State, k: int) -> None:
     put_back(s, -1.0)
     find_peaks(s, INSIDE if part.confined else ANYWHERE, RIVALS if settings.aliased else 2, 0.5 / NEAR_BONUS)
     for n in range(work.peaks):
-        elsewhere = abs(offset(settings, work.peak[n], part.theta[LOCATION])) > 0.3 * breadth(part)
+        place = read_place(work.peak[n])
+        elsewhere = apart(settings, place, place_of(settings, part)) > 0.3 * breadth(part)
         if elsewhere and work.peak_gain[n] > (0.02 if tangled else 0.5) * (part.gain - settings.snapshots):
-            offer_at(s, moves.RELOCATE, k, 0, -RIVAL_REACH, (work.peak[n], 0.0, 0.0))
+            offer_place(s, moves.RELOCATE, k, 0, -RIVAL_REACH, place)
 
 
 @inner
@@ -167,10 +176,10 @@ def _offer_dissolving(s: State, k: int, move: int) -> None:
         if chosen[other]:
             if not _may_drop(s, other):
                 return
-            apart = offset(settings, part.theta[LOCATION], fit.parts[k].theta[LOCATION])
+            gap = offset(settings, part.theta[LOCATION], fit.parts[k].theta[LOCATION])
             own = min(part.level, part.gain / TANGLED) / settings.snapshots
-            level, first, saving = level + own, first + own * apart, saving + _cost(s, other)
-            second += own * (apart**2 + 0.25 * (breadth(part) - 1) ** 2)
+            level, first, saving = level + own, first + own * gap, saving + _cost(s, other)
+            second += own * (gap**2 + 0.25 * (breadth(part) - 1) ** 2)
             slowest = min(slowest, abs(offset(settings, part.theta[LOCATION], settings.origin)))
     packed = second < level * (0.6 * members) ** 2 or has_shapes(s)
     centre = fit.parts[k].theta[LOCATION] + first / level
@@ -196,25 +205,37 @@ def _offer_dissolving(s: State, k: int, move: int) -> None:
 
 
 @inner
+def _offer_merging(s: State, k: int) -> None:
+    """A line close to a stronger one may only be mending its shape."""
+    part, (closest, gap) = s.fit.parts[k], neighbour(s.settings, s.fit, k)
+    if gap >= 2 or part.level > s.fit.parts[closest].level or not _may_drop(s, k):
+        return
+    other, is_slight = s.fit.parts[closest], part.gain < 0.2 * TANGLED * part.level
+    if other.free != STEADY or is_slight or part.gain < 2 * _cost(s, k):
+        for d in range(DECAY, CHIRP + 1):
+            if not other.free >> d & 1:
+                offer(s, moves.MERGE, k, 1 << d, -_cost(s, k))
+        if other.free != EVERY_SHAPE and ((other.free | part.free) & SHAPED or gap < SLIVER_BINS):
+            offer(s, moves.MERGE, k, EVERY_SHAPE, -_cost(s, k))
+
+
+@inner
 def _offer_reshaping(s: State, k: int, move: int) -> None:
     settings, part = s.settings, s.fit.parts[k]
-    price = s.prior.unsteady + 0.5 * math.log(1 + part.level)
-    neighbour, apart = nearest(settings, s.fit, part.theta[LOCATION], k) if move == moves.MERGE else (0, math.inf)
-    for d in range(1, DIMENSIONS):
-        is_free = part.free >> d & 1
-        if move == moves.FIX:
-            # Freed alone, a decay gains `level decay^2 / 12`, and a chirp `level chirp^2 / 18`.
-            small = part.gain * min(part.theta[d] ** 2, 4.0) / 100 < price or is_coloured(s.fit.noise[0])
-            if is_free and not settings.fixed_shape >> d & 1 and small:
-                offer(s, move, k, d, -price)
-        elif move == moves.FREE:
-            if not is_free and 3 * part.hope[d] > price:
+    price, coloured = s.prior.unsteady + 0.5 * math.log(1 + part.level), is_coloured(s.fit.noise[0])
+    for d in range(DECAY, DIMENSIONS if wanders(settings, part) else FURTHER):
+        if not part.free >> d & 1:
+            if move == moves.FREE and d < FURTHER and 3 * part.hope[d] > price:
                 offer(s, move, k, d, price)
-        elif apart < 2 and _may_drop(s, k):
-            other = s.fit.parts[neighbour]
-            suspect = other.free != STEADY or part.gain < max(0.2 * TANGLED * part.level, 2 * _cost(s, k))
-            if suspect and part.level <= other.level and not other.free >> d & 1:
-                offer(s, move, k, d, -_cost(s, k))
+        elif move == moves.FIX and not (settings.fixed_shape >> d & 1 or part.free >> (d + 2) & 1):
+            # Freed alone, a decay gains `level decay^2 / 12`, and a chirp `level chirp^2 / 18`.
+            size = (
+                min(part.theta[d] ** 2, 4.0) / 100
+                if d < FURTHER
+                else (part.theta[d] * unit_departure(part, d)) ** 2 / 8
+            )
+            if part.gain * size < price or coloured:
+                offer(s, move, k, d, -price)
 
 
 @inner
@@ -242,7 +263,9 @@ def offer_change(s: State, move: int, k: int) -> None:
             offer(s, move, k, TREND_TERMS, -math.inf)
             if fit.trend > 1:
                 offer(s, move, k, 1, -math.inf)
-    elif move in (moves.MERGE, moves.FIX, moves.FREE):
+    elif move == moves.MERGE:
+        _offer_merging(s, k)
+    elif move in (moves.FIX, moves.FREE):
         _offer_reshaping(s, k, move)
     elif move == moves.SPLIT:
         theta = part.theta[LOCATION], part.theta[DECAY], part.theta[CHIRP]

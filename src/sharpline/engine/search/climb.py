@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import breadth, count_in_band, nearest
 from sharpline.engine.model.noise import is_coloured
 from sharpline.engine.model.score import MISCOUNT, freedom_used, score
+from sharpline.engine.model.space import breadth, count_in_band, neighbour
 from sharpline.engine.search import moves
 from sharpline.engine.search.additions import offer_additions
 from sharpline.engine.search.changes import offer_change
@@ -15,7 +15,7 @@ from sharpline.engine.search.noise_fit import adapts, fit_noise
 from sharpline.engine.search.refine import COARSE, ROUGH, refine
 from sharpline.engine.search.review import review
 from sharpline.engine.search.rivals import note_rival
-from sharpline.engine.state import BASE, BEST, LOCATION, PATH, SEEN, STEADY, STEP, State
+from sharpline.engine.state import BASE, BEST, PATH, SEEN, STEADY, STEP, State
 
 #: While components are missing they pass for noise. So growth looks this many steps past the best count, as long as
 #: each takes this share of what a lone line needs, or this share of the residual.
@@ -36,6 +36,8 @@ def settle(s: State, abandon_above: float, tolerance: float) -> None:
     refine(s, tolerance, math.inf if is_coloured(s.fit.noise[0]) else abandon_above)
     for _ in range(3 if alternates else 0):
         gained = fit_noise(s)
+        if s.work.loaded_stamp == s.fit.noise[0].stamp:
+            break
         refine(s, tolerance, math.inf)
         if gained < 1 or not s.fit.count:
             break
@@ -107,7 +109,7 @@ def _is_hopeless(s: State) -> bool:
         return False
     packed = 0
     for k in range(fit.count if fit.count > PACKED_FROM else 0):
-        other, apart = nearest(s.settings, fit, fit.parts[k].theta[LOCATION], k)
+        other, apart = neighbour(s.settings, fit, k)
         packed += apart * breadth(fit.parts[other]) < PACKED_BINS
     if 2 * packed > fit.count or fit.rss < work.floor_rss:
         return 2 * packed > fit.count and fit.score > work.saved[BEST].score

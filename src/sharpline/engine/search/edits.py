@@ -7,7 +7,8 @@ from sharpline.core.jit import inner
 from sharpline.engine.model.atoms import bounds
 from sharpline.engine.model.linear import evaluate, wanted_ridge
 from sharpline.engine.model.noise import touch
-from sharpline.engine.state import CHANNEL_ERROR, CHIRP, DECAY, LOCATION, WEIGHT_FLOOR, State
+from sharpline.engine.model.space import Place, set_place, visible
+from sharpline.engine.state import CHANNEL_ERROR, CHIRP, DECAY, FURTHER, GAIN_ERROR, LOCATION, WEIGHT_FLOOR, State
 
 #: A real component is stationary where it meets its mirror image, so it starts this many bins clear of there.
 MIRROR_START = 0.2
@@ -56,14 +57,18 @@ def clear(s: State) -> None:
     fit.count, fit.trend, fit.tried = 0, min(s.settings.trend_slots, 1), 0
     fit.variance = s.work.energy / s.settings.numbers
     noise.sections, noise.order, noise.regressive = 0, 0, False
-    noise.value[WEIGHT_FLOOR], noise.value[CHANNEL_ERROR] = -1.0, -6.0
-    noise.stride[WEIGHT_FLOOR] = noise.stride[CHANNEL_ERROR] = 1.0
+    noise.miscalibrated = False
+    noise.value[WEIGHT_FLOOR], noise.value[CHANNEL_ERROR], noise.value[GAIN_ERROR] = -1.0, -6.0, 0.0
+    noise.stride[WEIGHT_FLOOR] = noise.stride[CHANNEL_ERROR] = noise.stride[GAIN_ERROR] = 1.0
     touch(s)
 
 
 @inner
-def place(s: State, k: int, location: float) -> None:
-    settings, part = s.settings, s.fit.parts[k]
+def move_to(s: State, k: int, place: Place) -> None:
+    settings, part, location = s.settings, s.fit.parts[k], place[0]
+    if settings.is_spatial:
+        set_place(settings, part, visible(settings, place, part.confined))
+        location = part.theta[LOCATION]
     if settings.is_real:
         location = min(max(location, settings.domain_low + MIRROR_START), settings.domain_high - MIRROR_START)
     low, high = bounds(settings, part, LOCATION)
@@ -71,15 +76,16 @@ def place(s: State, k: int, location: float) -> None:
 
 
 @inner
-def append(s: State, location: float, decay: float, chirp: float, confined: bool) -> None:
+def append(s: State, place: Place, decay: float, chirp: float, confined: bool) -> None:
     """Add a component, confined to the band or else to the domain. A shape that is not zero is free."""
     part = s.fit.parts[s.fit.count]
     part.theta[DECAY], part.theta[CHIRP] = decay, chirp
+    part.theta[FURTHER] = part.theta[FURTHER + 1] = part.theta[FURTHER + 2] = 0.0
     part.free = s.work.born_free | (decay != 0) << DECAY | (chirp != 0) << CHIRP
-    part.confined = confined and s.settings.band_high - s.settings.band_low != s.settings.period
-    part.gain, part.tried_gain, part.blur, part.rival = math.nan, 0.0, 0.0, math.nan
+    part.confined = confined and s.settings.is_banded
+    part.gain, part.tried_gain, part.blur, part.rival[0] = math.nan, 0.0, 0.0, math.nan
     s.fit.count += 1
-    place(s, s.fit.count - 1, location)
+    move_to(s, s.fit.count - 1, place)
 
 
 @inner

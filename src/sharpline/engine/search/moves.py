@@ -3,9 +3,9 @@
 from typing import Any
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import breadth, nearest, offset
 from sharpline.engine.model.noise import touch
-from sharpline.engine.search.edits import append, place, remove, remove_chosen
+from sharpline.engine.model.space import Place, breadth, neighbour, offset, on_line, place_of, read_place, set_place
+from sharpline.engine.search.edits import append, move_to, remove, remove_chosen
 from sharpline.engine.search.noise_fit import add_section, drop_section
 from sharpline.engine.state import CHIRP, DECAY, LOCATION, OFFERS, TREND_TERMS, State
 
@@ -25,6 +25,7 @@ ALL_MOVES = (1 << 17) - 1 - (1 << ADD_RED)  #: `ADD_NOISE` takes in `ADD_RED`
 
 #: Variants of `ADD_NOISE`, `DISSOLVE` and `SKIRT`: the noise that comes in. Of `CONDENSE`: whether a hump stays.
 PRESENT_NOISE, RED, HUMP, REGRESSION, REGRESSION_ALONE = range(5)
+#: Those of `MERGE` and `FUSE` are the bits of the parameters that are freed.
 #: The two halves of a split start this many breadths to each side.
 SPLIT_START = 0.27
 #: `TO_TREND` leaves its variant as the trend's terms. Short of all, the line stays, as a swing of so many cycles.
@@ -46,12 +47,18 @@ def offer(s: State, move: int, part: int, variant: int, promise: float) -> None:
 
 
 @inner
-def _merge(s: State, k: int, dimension: int) -> None:
+def offer_place(s: State, move: int, part: int, variant: int, promise: float, place: Place) -> None:
+    offer(s, move, part, variant, promise)
+    set_place(s.settings, s.work.offers[s.work.offer_count - 1], place)
+
+
+@inner
+def _merge(s: State, k: int, freed: int) -> None:
     part = s.fit.parts[k]
-    other = s.fit.parts[nearest(s.settings, s.fit, part.theta[LOCATION], k)[0]]
+    other = s.fit.parts[neighbour(s.settings, s.fit, k)[0]]
     share = part.level / (part.level + other.level)
     other.theta[LOCATION] += share * offset(s.settings, part.theta[LOCATION], other.theta[LOCATION])
-    other.free, other.tried = other.free | 1 << dimension, 0
+    other.free, other.tried = other.free | freed, 0
     remove(s.fit, k)
 
 
@@ -65,7 +72,7 @@ def make(s: State, offered: Any) -> None:
     elif move == REMOVE or (move == TO_TREND and variant == TREND_TERMS):
         remove(fit, k)
     elif move == TO_TREND:
-        place(s, k, SWING_START)
+        move_to(s, k, on_line(SWING_START))
     if move in (TREND, TO_TREND):
         fit.trend = variant
     elif move in (ADD_NOISE, ADD_RED, DISSOLVE, SKIRT):
@@ -76,14 +83,14 @@ def make(s: State, offered: Any) -> None:
             fit.noise[0].sections *= variant == REGRESSION
             touch(s)
     elif move in (ADD, FUSE, CONDENSE):
-        append(s, theta[LOCATION], theta[DECAY], theta[CHIRP], move == ADD and variant != 0)
+        append(s, place_of(s.settings, offered), theta[DECAY], theta[CHIRP], move == ADD and variant != 0)
         if move == CONDENSE and variant == PRESENT_NOISE:
             drop_section(s, k)
-        if move == FUSE and variant:
-            fit.parts[fit.count - 1].free |= 1 << DECAY | 1 << CHIRP
+        if move == FUSE:
+            fit.parts[fit.count - 1].free |= variant
     elif move == ADD_MANY:
         for n in range(variant):
-            append(s, s.work.many[n], 0.0, 0.0, counted)
+            append(s, read_place(s.work.many[n]), 0.0, 0.0, counted)
     elif move == MERGE:
         _merge(s, k, variant)
     elif move == FREE:
@@ -91,9 +98,9 @@ def make(s: State, offered: Any) -> None:
     elif move == FIX:
         fit.parts[k].free, fit.parts[k].theta[variant] = fit.parts[k].free & ~(1 << variant), 0.0
     elif move == RELOCATE:
-        place(s, k, theta[LOCATION])
+        move_to(s, k, place_of(s.settings, offered))
     elif move == SPLIT:
         half = SPLIT_START * (breadth(fit.parts[k]) if variant else 1.0)
         remove(fit, k)
         for side in (-half, half):
-            append(s, theta[LOCATION] + side, variant * theta[DECAY], variant * theta[CHIRP], False)
+            append(s, on_line(theta[LOCATION] + side), variant * theta[DECAY], variant * theta[CHIRP], False)

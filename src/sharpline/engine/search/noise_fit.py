@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 from sharpline.core.jit import inner, simd
 from sharpline.engine.model.autoregression import broaden
 from sharpline.engine.model.linear import form_raw_residual
-from sharpline.engine.model.noise import design, noise_price, regression_price, touch, whiten_rows
+from sharpline.engine.model.noise import design, is_coloured, noise_price, regression_price, touch, whiten_rows
 from sharpline.engine.model.score import misfit
 from sharpline.engine.model.vectors import copy_wave, energy, squared
 from sharpline.engine.state import (
     CENTRE,
     CHANNEL_ERROR,
     FIRST_SECTION,
+    GAIN_ERROR,
     LOG_WIDTH,
     RUN,
     SECTIONS,
@@ -23,8 +24,6 @@ from sharpline.engine.state import (
 
 #: In bins. Anything narrower than the narrowest hump lasts the whole record, and is a line.
 NARROWEST_HUMP, NARROWEST_RED = 0.7, 0.1
-#: The largest share of a signal's power that errors of the channels may scatter.
-WORST_CHANNELS = 0.1
 #: A sweep over the values that gains less than this many nats is the last.
 SETTLED, MAX_SWEEPS = 0.5, 8
 #: Burg's method stops after so many orders that do not pay.
@@ -43,15 +42,21 @@ def _cost(s: State) -> float:
 
 
 @inner
+def worst_error(s: State, energy_per_channel: float) -> float:
+    """The log of the most that errors of the channels may scatter, over the noise."""
+    return math.log(s.prior.worst_channels * energy_per_channel / s.fit.variance + 1e-2)
+
+
+@inner
 def _range(s: State, index: int) -> tuple[float, float]:
     """Of one of the noise's values; empty if it is not in use."""
     settings = s.settings
     if index == WEIGHT_FLOOR:
         return -20.0, 8.0 if settings.weighted else -20.0
     if index == CHANNEL_ERROR:
-        if not s.settings.strong_rows:
-            return 0.0, 0.0
-        return -6.0, math.log(WORST_CHANNELS * s.work.row_energy[0] / (settings.samples * s.fit.variance) + 1e-2)
+        return -6.0, worst_error(s, s.work.row_energy[0] / settings.samples) if settings.strong_rows else -6.0
+    if index == GAIN_ERROR:
+        return -6.0, worst_error(s, s.work.energy / settings.channels) if s.fit.noise[0].miscalibrated else -6.0
     section, which = divmod(index - FIRST_SECTION, 3)
     is_red = s.fit.noise[0].is_red[section] != 0
     if which == CENTRE:
@@ -193,13 +198,20 @@ def _burg(s: State) -> None:
 def adapts(s: State) -> bool:
     """Whether the noise has anything to fit but its level."""
     noise = s.fit.noise[0]
-    return noise.sections > 0 or noise.regressive or s.settings.weighted or s.settings.strong_rows > 0
+    return (
+        noise.sections > 0
+        or noise.regressive
+        or noise.miscalibrated
+        or s.settings.weighted
+        or s.settings.strong_rows > 0
+    )
 
 
 @inner
 def fit_noise(s: State) -> float:
     """Fit the noise to the residual of the evaluated fit; return the nats gained."""
     noise = s.fit.noise[0]
+    had_colour = is_coloured(noise)
     form_raw_residual(s)
     start = cost = _cost(s)
     for _ in range(MAX_SWEEPS):
@@ -219,5 +231,8 @@ def fit_noise(s: State) -> float:
         else:
             swap_sections(s, section, noise.sections)
             noise.sections += 1
-    touch(s)
+    if cost == start and not (had_colour or is_coloured(noise)):
+        design(s)  # as it was, so the whitened waves still hold
+    else:
+        touch(s)
     return start - cost

@@ -7,17 +7,20 @@ A few steady lines that leave white noise and do not cancel each other need no s
 import math
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import breadth, fill_atom, nearest, offset
-from sharpline.engine.model.noise import design, is_coloured, whiten
+from sharpline.engine.model.atoms import fill_atom
+from sharpline.engine.model.noise import design, is_coloured, touch, whiten
+from sharpline.engine.model.score import strongest
+from sharpline.engine.model.space import apart, breadth, neighbour, place_of, read_place, write_place
 from sharpline.engine.model.vectors import energy
 from sharpline.engine.search.additions import has_shapes
 from sharpline.engine.search.climb import climb, grow, improve, settle
-from sharpline.engine.search.edits import append, clear, is_spent, restore, save
+from sharpline.engine.search.edits import append, clear, is_spent, remove, restore, save
 from sharpline.engine.search.moves import ALL_MOVES, COLOUR_MOVES, CONDENSE, PRUNING_MOVES, RED_MOVES, SHAPE_MOVES
+from sharpline.engine.search.noise_fit import worst_error
 from sharpline.engine.search.refine import ROUGH
 from sharpline.engine.search.scan import scan
-from sharpline.engine.search.seeds import ANYWHERE, INSIDE, find_peaks
-from sharpline.engine.state import BEST, DECAY, FIRST, LOCATION, NOISE_ALONE, SEEN, STEADY, State
+from sharpline.engine.search.seeds import find_peaks
+from sharpline.engine.state import ANYWHERE, BEST, DECAY, FIRST, GAIN_ERROR, INSIDE, NOISE_ALONE, SEEN, STEADY, State
 
 #: How widely to search: on from the fit in hand; the same, scanning for shapes at every step; or from all beginnings.
 ONWARDS, WIDE, EVERYWHERE = range(3)
@@ -84,9 +87,9 @@ def _is_jumbled(s: State) -> bool:
     """Whether several components overlap their neighbours, as those do that mimic noise."""
     overlapping = 0
     for k in range(s.fit.count):
-        other, apart = nearest(s.settings, s.fit, s.fit.parts[k].theta[LOCATION], k)
+        other, gap = neighbour(s.settings, s.fit, k)
         overlapping += (
-            other >= 0 and apart * min(breadth(s.fit.parts[other]) / breadth(s.fit.parts[k]), 1.0) < JUMBLED_BREADTHS
+            other >= 0 and gap * min(breadth(s.fit.parts[other]) / breadth(s.fit.parts[k]), 1.0) < JUMBLED_BREADTHS
         )
     return overlapping > 2
 
@@ -120,27 +123,62 @@ def _go_on(s: State) -> None:
 @inner
 def _try_aliases(s: State) -> None:
     """Grow anew from each alias of the strongest line, as the weaker lines have been placed to suit that one."""
-    settings, work, strongest = s.settings, s.work, 0
-    for k in range(s.fit.count):
-        strongest = k if s.fit.parts[k].level > s.fit.parts[strongest].level else strongest
-    taken = s.fit.parts[strongest].theta[LOCATION]
+    settings, work = s.settings, s.work
+    taken = place_of(settings, s.fit.parts[strongest(s.fit)])
     save(s, BEST)
     _start_anew(s)
     scan(s, settings.residual_at, 0.0, 0.0)
     find_peaks(s, ANYWHERE if settings.count < 0 else INSIDE, len(work.aliases), ALIAS_SHARE)
     number = work.peaks
     for n in range(number):
-        work.aliases[n] = work.peak[n]
+        write_place(work.aliases[n], read_place(work.peak[n]))
     for n in range(number):
-        if abs(offset(settings, work.aliases[n], taken)) > 0.5:
+        if apart(settings, read_place(work.aliases[n]), taken) > 0.5:
             clear(s)
-            append(s, work.aliases[n], 0.0, 0.0, settings.count >= 0)
+            append(s, read_place(work.aliases[n]), 0.0, 0.0, settings.count >= 0)
             settle(s, math.inf, ROUGH)
             grow(s, min(work.saved[BEST].count + 1, settings.capacity), False, False)
             if s.fit.score < work.saved[BEST].score + CONTENDING:
                 climb(s, _allowed_moves(s), settings.capacity, False)
                 _keep_if_best(s)
     restore(s, BEST)
+
+
+@inner
+def _miscalibrate(s: State) -> None:
+    """Allow for errors of the channels, starting at a tenth of the worst."""
+    noise = s.fit.noise[0]
+    noise.miscalibrated, noise.value[GAIN_ERROR] = True, worst_error(s, 0.1 * s.work.energy / s.settings.channels)
+    touch(s)
+
+
+@inner
+def _try_channel_errors(s: State) -> None:
+    """Faint sources on a MIMO array may be ghosts of the strong ones."""
+    save(s, BEST)
+    faint = s.prior.worst_channels * s.fit.parts[strongest(s.fit)].level
+    for k in range(s.fit.count - 1, -1, -1):
+        if s.fit.parts[k].level < faint:
+            remove(s.fit, k)
+    if s.fit.count < s.work.saved[BEST].count:
+        _miscalibrate(s)
+        settle(s, math.inf, ROUGH)
+        _go_on(s)
+    restore(s, BEST)
+
+
+@inner
+def _follow_echoes(s: State) -> None:
+    """A radar's noise is known. Its channels are taken to be imperfect, wherever an echo is strong enough to tell."""
+    s.work.floor_rss, s.work.is_rugged = math.inf, False
+    settle(s, math.inf, ROUGH)
+    grow(s, 1, False, False)
+    if s.fit.count and s.work.energy * s.prior.worst_channels > s.settings.channels * s.work.known_variance:
+        s.fit.variance = s.work.known_variance
+        _miscalibrate(s)
+        settle(s, math.inf, ROUGH)
+    grow(s, s.settings.capacity, False, False)
+    climb(s, _allowed_moves(s), s.settings.capacity, False)
 
 
 @inner
@@ -201,7 +239,12 @@ def _is_chance_crowd(s: State) -> bool:
 @inner
 def explain(s: State, reach: int) -> None:
     """Search from the fit in hand, and leave the best there."""
-    _follow_paths(s, reach)
+    if s.settings.is_patch:
+        _follow_echoes(s)
+    else:
+        _follow_paths(s, reach)
+        if s.settings.channels and s.settings.count < 0 and s.fit.count > 1:
+            _try_channel_errors(s)
     if s.work.saved[SEEN].score < s.fit.score - 1:
         restore(s, SEEN)
         climb(s, _allowed_moves(s), s.settings.capacity, False)
@@ -217,7 +260,7 @@ def explain(s: State, reach: int) -> None:
 @inner
 def _follow_paths(s: State, reach: int) -> None:
     settings, fit, allowed = s.settings, s.fit, _allowed_moves(s)
-    most = min(max(fit.count, settings.count) + FEW, settings.capacity)
+    most = settings.capacity if settings.is_spatial else min(max(fit.count, settings.count) + FEW, settings.capacity)
     s.work.floor_rss, s.work.is_rugged = math.inf, False
     settle(s, math.inf, ROUGH)
     if reach == WIDE:

@@ -15,9 +15,10 @@ from sharpline.engine.model.linear import (
     wanted_ridge,
 )
 from sharpline.engine.model.score import freedom_used, misfit
+from sharpline.engine.model.space import place_of, radial, set_place, squared_radius, visible
 from sharpline.engine.model.triangular import backward, factorise, forward
 from sharpline.engine.model.vectors import dot, product
-from sharpline.engine.state import DIMENSIONS, State
+from sharpline.engine.state import DIMENSIONS, LOCATION, State
 
 #: Refinement stops when a step would gain less than this many nats.
 COARSE, ROUGH, FINE = 1.5, 0.15, 1.5e-3
@@ -26,6 +27,8 @@ LAST_STEP = 6.0
 #: In strides of `atoms.stride`.
 LONGEST_STEP = 0.4
 MAX_ITERATIONS, IMPATIENCE = 100, 1.25
+#: A barred step meets this many times the curvature of any other.
+STIFF = 1e5
 
 
 @inner
@@ -68,7 +71,7 @@ def linearise(s: State) -> None:
     for row in range(settings.rows - 1, -1, -1):
         for p in range(work.parameters):
             wave, shadow = work.wave[p], work.shadow[p]
-            factor = coefficient(s, row, settings.trend_slots + work.owner[p]) * rate(work.dimension[p])
+            factor = coefficient(s, row, settings.trend_slots + work.owner[p]) * rate(settings, work.dimension[p])
             work.slope_factor[p] = factor
             work.gradient[p] += (factor.conjugate() * product(s.waves[wave], s.waves[settings.residual_at + row])).real
             for slot in range(slots):
@@ -78,6 +81,21 @@ def linearise(s: State) -> None:
             for q in range(p + 1):
                 whole = between(factor, work.gram[wave, work.wave[q]], work.slope_factor[q])
                 work.curvature[p, q] += whole - dot(shadow, work.shadow[q], 2 * slots)
+
+
+@inner
+def _hold_on_skin(s: State, first: int, pin: bool) -> None:
+    """Keep the direction whose parameters start at `first` on the sphere or, with `pin`, within the rim."""
+    settings, work = s.settings, s.work
+    place, outwards, stiffness = place_of(settings, s.fit.parts[work.owner[first]]), 0.0, 0.0
+    for axis in range(settings.axes):
+        outwards += work.gradient[first + axis] * radial(settings, place, axis) / settings.radius[axis]
+        stiffness += STIFF * work.damped[first + axis, first + axis] * settings.radius[axis] ** 2
+    if settings.is_curved or (pin and outwards > 0 and squared_radius(settings, place) > 1 - 1e-9):
+        for i in range(settings.axes):
+            for j in range(i + 1):
+                normals = radial(settings, place, i) * radial(settings, place, j)
+                work.damped[first + i, first + j] += stiffness * normals / (settings.radius[i] * settings.radius[j])
 
 
 @inner
@@ -91,10 +109,15 @@ def factor_curvature(s: State, damping: float, pin: bool) -> None:
         part, d = s.fit.parts[work.owner[p]], work.dimension[p]
         for q in range(p):
             work.damped[p, q] = work.curvature[p, q]
-        work.damped[p, p] = abs(work.curvature[p, p]) * (1 + damping) + 0.5 * s.fit.variance / stride(part, d) ** 2
+        work.damped[p, p] = (
+            abs(work.curvature[p, p]) * (1 + damping) + 0.5 * s.fit.variance / stride(s.settings, part, d) ** 2
+        )
         low, high = bounds(s.settings, part, d)
         if pin and (part.theta[d] <= low if work.gradient[p] < 0 else part.theta[d] >= high):
             work.damped[p, p] = math.inf
+    for p in range(work.parameters if s.settings.is_spatial else 0):
+        if work.dimension[p] == LOCATION:
+            _hold_on_skin(s, p, pin)
     factorise(work.damped, work.parameters)
 
 
@@ -116,13 +139,21 @@ def _take_step(s: State, enough: float) -> None:
     for p in range(work.parameters):
         part, d = s.fit.parts[work.owner[p]], work.dimension[p]
         work.before[p] = part.theta[d]
-        longest = max(longest, abs(work.step[p]) / stride(part, d))
+        longest = max(longest, abs(work.step[p]) / stride(s.settings, part, d))
+    for k in range(s.fit.count):
+        work.moves[k] = False
     for p in range(work.parameters):
         # A component whose step would not matter keeps its waves, which are most of the cost.
-        if work.step[p] ** 2 * work.curvature[p, p] * work.parameters > 0.5 * enough:
+        work.moves[work.owner[p]] |= work.step[p] ** 2 * work.curvature[p, p] * work.parameters > 0.5 * enough
+    for p in range(work.parameters):
+        if work.moves[work.owner[p]]:
             part, d = s.fit.parts[work.owner[p]], work.dimension[p]
             low, high = bounds(s.settings, part, d)
             part.theta[d] = min(max(part.theta[d] + work.step[p] * LONGEST_STEP / longest, low), high)
+    for k in range(s.fit.count if s.settings.is_spatial else 0):
+        if work.moves[k]:
+            part = s.fit.parts[k]
+            set_place(s.settings, part, visible(s.settings, place_of(s.settings, part), part.confined))
 
 
 @inner

@@ -5,9 +5,9 @@ import math
 from numpy.typing import NDArray
 
 from sharpline.core.jit import inner, simd
-from sharpline.engine.model.atoms import breadth, offset
 from sharpline.engine.model.linear import coefficient, removal_energy
 from sharpline.engine.model.score import freedom_used
+from sharpline.engine.model.space import breadth, offset
 from sharpline.engine.model.vectors import add_scaled, copy_wave, squared
 from sharpline.engine.state import CHIRP, DECAY, LOCATION, State
 
@@ -38,6 +38,9 @@ def _residual_moments(atom: NDArray, residual: NDArray, time: NDArray, centre: f
 def measure_hopes(s: State, k: int) -> None:
     """Score tests of a component's envelope: a slope is a decay, a bend in phase a chirp, and either may be a pair."""
     settings, part, slot = s.settings, s.fit.parts[k], s.settings.trend_slots + k
+    if settings.is_spatial:
+        part.hope[LOCATION] = part.hope[DECAY] = part.hope[CHIRP] = 0.0
+        return
     centre, time = s.work.pivot_point[slot, LOCATION], s.table[LOCATION]
     m0, _, m2, m3, m4 = _energy_moments(s.waves[slot], time, centre)
     slope = bend = 0j

@@ -1,8 +1,8 @@
 """The explanations that came closest to the best, kept so that a probability can allow for them."""
 
 from sharpline.core.jit import inner
-from sharpline.engine.model.atoms import offset
-from sharpline.engine.state import LOCATION, RIVALS, State
+from sharpline.engine.model.space import offset, place_of, write_place
+from sharpline.engine.state import RIVALS, State
 
 #: An explanation this many nats behind the best has no say.
 RIVAL_REACH = 7.0
@@ -20,7 +20,8 @@ def note_rival(s: State) -> None:
         work.best_belief = min(work.best_belief, fit.belief + max(fit.toll, 0.0))
     signature = 0.0
     for k in range(fit.count):
-        signature += offset(s.settings, fit.parts[k].theta[LOCATION], 0.0)
+        a, b, c, d = place_of(s.settings, fit.parts[k])
+        signature += offset(s.settings, a, 0.0) + 0.77 * b + 0.59 * c + 0.43 * d  # weights without a simple ratio
     place, worst = work.rival_count, 0
     for n in range(work.rival_count):
         worst = n if work.rivals[n].belief > work.rivals[worst].belief else worst
@@ -32,4 +33,4 @@ def note_rival(s: State) -> None:
         work.rival_count = max(work.rival_count, place + 1)
         rival.count, rival.belief, rival.signature = fit.count, fit.belief, signature
         for k in range(fit.count):
-            rival.location[k] = fit.parts[k].theta[LOCATION]
+            write_place(rival.place[k], place_of(s.settings, fit.parts[k]))

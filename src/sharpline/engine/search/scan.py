@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.jit import inner, simd
-from sharpline.engine.model.atoms import fill_atom, offset
+from sharpline.engine.model.atoms import fill_atom
+from sharpline.engine.model.space import offset
 from sharpline.engine.model.vectors import energy, scale_by
+from sharpline.engine.search.beams import scan_beams
 from sharpline.engine.state import (
     DIRECT,
     EQUALISER,
@@ -79,6 +81,9 @@ def _transform(s: State, wave: NDArray, shift: NDArray, scale: float) -> int:
 def scan(s: State, source_at: int, decay: float, chirp: float) -> None:
     """`power[GAIN, 1 + cell]`: the level of a component of this shape, in the rows of waves from `source_at`."""
     settings, cells, power, shift = s.settings, s.cells, s.power[GAIN], s.waves[s.settings.shift_at]
+    if settings.is_spatial:
+        scan_beams(s, source_at)
+        return
     exact = cells.shape[0] > DIRECT and not (decay or chirp)
     for n in range(settings.cells + 2):
         power[n] = 0.0
@@ -150,6 +155,8 @@ def measure_colour(s: State) -> None:
     `work.colour_hope` is that of any stretch, `work.hump_*` of a high one, and `work.red_*` of one about zero.
     """
     settings, work, sums, cells = s.settings, s.work, s.power[RUNNING_SUM], s.settings.cells
+    if settings.is_spatial:
+        return
     middle = 0.5 * (settings.domain_low + settings.domain_high)
     running = sums[0] = 0.0
     for cell in range(cells):

@@ -7,15 +7,11 @@ from numpy.typing import NDArray
 
 from sharpline.core.jit import inner
 from sharpline.core.peaks import parabola
-from sharpline.engine.model.atoms import beyond_band, nearest
+from sharpline.engine.model.space import beyond_band, nearest, on_line
+from sharpline.engine.search.beams import find_beams
 from sharpline.engine.search.scan import scan
-from sharpline.engine.state import GAIN, State
+from sharpline.engine.state import ANYWHERE, GAIN, INSIDE, NEAR_BINS, NEAR_BONUS, OUTSIDE, OUTSIDE_DISCOUNT, State
 
-ANYWHERE, INSIDE, OUTSIDE = range(3)
-#: Beside a fitted component most of a missing one is already absorbed, so its peak counts this much more.
-NEAR_BINS, NEAR_BONUS = 1.5, 2.0
-#: Between a peak in the band and its alias outside, the one inside is tried first.
-OUTSIDE_DISCOUNT = 0.8
 #: Decays are scanned from this many nepers up, in steps of this factor, which lose at most a tenth of the gain.
 FIRST_DECAY, DECAY_STEP = 3.0, 3.5
 #: Chirps are scanned to this many bins, from where refinement finds them.
@@ -41,6 +37,9 @@ def _highest(values: NDArray) -> float:
 def find_peaks(s: State, region: int, most: int, share: float) -> None:
     """The `most` highest maxima of the scan in `region` that reach `share` of the highest, best first."""
     settings, work, power = s.settings, s.work, s.power[GAIN]
+    if settings.is_spatial:
+        find_beams(s, region, most, share)
+        return
     width = settings.cell_width
     first = max(math.ceil((settings.band_low - settings.domain_low) / width), 0)
     last = min(int((settings.band_high - settings.domain_low) / width), settings.cells - 1)
@@ -65,19 +64,19 @@ def find_peaks(s: State, region: int, most: int, share: float) -> None:
             shift, here = parabola(left, here, right)
         location = settings.domain_low + (cell + shift) * width
         here -= settings.snapshots - 1
-        here *= NEAR_BONUS if nearest(settings, s.fit, location, -1)[1] < NEAR_BINS else 1.0
-        here *= OUTSIDE_DISCOUNT if region == ANYWHERE and beyond_band(settings, location) > width else 1.0
+        here *= NEAR_BONUS if nearest(settings, s.fit, on_line(location), -1)[1] < NEAR_BINS else 1.0
+        here *= OUTSIDE_DISCOUNT if region == ANYWHERE and beyond_band(settings, on_line(location)) > width else 1.0
         if work.peaks < most or here > work.peak_gain[most - 1]:
             work.peaks = place = min(work.peaks + 1, most)
             while place > 1 and here > work.peak_gain[place - 2]:
                 place -= 1
-                work.peak[place], work.peak_gain[place] = work.peak[place - 1], work.peak_gain[place - 1]
-            work.peak[place - 1], work.peak_gain[place - 1] = location, here
+                work.peak[place, 0], work.peak_gain[place] = work.peak[place - 1, 0], work.peak_gain[place - 1]
+            work.peak[place - 1, 0], work.peak_gain[place - 1] = location, here
             least = max(least, work.peak_gain[most - 1]) if work.peaks == most else least
     while work.peaks > 1 and work.peak_gain[work.peaks - 1] < share * work.peak_gain[0]:
         work.peaks -= 1
     if region == INSIDE and not work.peaks:  # a band narrower than a cell, or nothing at all
-        work.peaks, work.peak[0], work.peak_gain[0] = 1, 0.5 * (settings.band_low + settings.band_high), 0.0
+        work.peaks, work.peak[0, 0], work.peak_gain[0] = 1, 0.5 * (settings.band_low + settings.band_high), 0.0
 
 
 @inner
@@ -85,7 +84,7 @@ def _top(s: State, region: int, decay: float, chirp: float) -> tuple[float, floa
     """The gain and location of the best component of one shape."""
     scan(s, s.settings.residual_at, decay, chirp)
     find_peaks(s, region, 1, 1.0)
-    return (s.work.peak_gain[0], s.work.peak[0]) if s.work.peaks else (0.0, 0.0)
+    return (s.work.peak_gain[0], s.work.peak[0, 0]) if s.work.peaks else (0.0, 0.0)
 
 
 @inner

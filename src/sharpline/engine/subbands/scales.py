@@ -13,7 +13,7 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from sharpline.core.sampling import Sampling
-from sharpline.engine.window import spread
+from sharpline.engine.plans.window import spread
 
 #: The record's ends fade over this many of a subband's samples, so that loud parts of the spectrum do not leak in.
 FADE_SAMPLES = 3

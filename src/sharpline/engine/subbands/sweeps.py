@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from sharpline import limits
 from sharpline.core.problem import COMPONENT, SUMMARY, Components, Problem
 from sharpline.engine.model.prior import Prior
+from sharpline.engine.plans.window import ALIAS_POWER, highest_sidelobe
 from sharpline.engine.posterior.broad import humps, with_broad
 from sharpline.engine.search.paths import EVERYWHERE, ONWARDS, WIDE
 from sharpline.engine.subbands import screen
 from sharpline.engine.subbands.record import Record, breadth_bins
 from sharpline.engine.subbands.scales import Lattice, Scale, Subband
 from sharpline.engine.subbands.visit import Visitor
-from sharpline.engine.window import ALIAS_POWER, highest_sidelobe
 
 #: Each scale's subbands are this many times as wide as the last's, up to so many samples.
 SCALE_STEP, LARGEST_SUBBAND = 4, 2**16
@@ -116,6 +116,7 @@ class _Sweeper:
         used = len(record.table) * (snapshots + 0.5) * (2 if self.sampling.real else 1)
         summary["noise_power"] = record.residual_energy() / max(values - used, 1)
         summary["crowded"] = len(record.table) >= limits.LINES or any(self.overflowing.values())
+        summary["dead"] = -1
         found = Components(record.table[None], record.coefficients[None], record.trend[None], summary)
         broad = self._broad()
         return with_broad(found, broad, self.sampling.real, snapshots, self._median_power() if len(broad) else 0.0)
@@ -184,7 +185,7 @@ class _Sweeper:
         return np.array([tile for (own, tile), found in self.broad.items() if own == level and len(found)], np.intp)
 
     def _in_band(self) -> int:
-        return int(np.sum(self.sampling.beyond_band(self.record.table["location"]) <= 1e-9 / self.sampling.extent))
+        return int(np.sum(self.sampling.in_band(self.record.table["location"])))
 
     def _cells(self, spectrum: NDArray, size: int) -> NDArray[np.float64]:
         return screen.power_cells(spectrum, self.lattice.first, self.lattice.last, size, not self.sampling.real)

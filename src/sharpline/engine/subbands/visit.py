@@ -12,7 +12,7 @@ from sharpline.core.waves import add_lines, add_trend
 from sharpline.engine import solver, whole
 from sharpline.engine.model.atoms import FASTEST_GROWTH
 from sharpline.engine.model.prior import Prior
-from sharpline.engine.plan import Plan, capacity_of, make_plan
+from sharpline.engine.plans.plan import Plan, capacity_of, make_plan
 from sharpline.engine.posterior.broad import broad_components
 from sharpline.engine.subbands.record import Record, as_lines, breadth_bins
 from sharpline.engine.subbands.scales import Subband
@@ -73,7 +73,7 @@ class Visitor:
         noise = 0.0 if self.problem.noise_power is None else self.problem.noise_power[0] / per_cell
         values = len(sampling) * self.problem.snapshots
         least = (band.bins is not None) * FIDELITY * np.vdot(residual, residual).real / values
-        levels = np.array([[noise, max(least, 1e-14 * record.energy / len(record.sampling) / per_cell)]])
+        levels = np.array([[noise, max(least, 1e-14 * record.energy / len(record.sampling) / per_cell), 0.0]])
         depth = min(self.depth, solver.POSTERIOR)
         found, left = whole.search(
             (before + residual)[None], self._plan(posed, band), levels, depth, self.prior, start[None], reach

@@ -1,6 +1,7 @@
-"""Tables that depend on the sampling and the request but not on the data."""
+"""The settings and tables of a search."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline import limits
+from sharpline.core.aperture import Aperture
 from sharpline.core.problem import Problem
 from sharpline.core.sampling import Sampling
 from sharpline.engine import state
 from sharpline.engine.model.atoms import MIRROR_GAP
-from sharpline.engine.state import CHIRP, DECAY, LOCATION, STEADY
-from sharpline.engine.window import is_aliased, least_squares_weights
+from sharpline.engine.plans import arrays
+from sharpline.engine.plans.window import is_aliased, least_squares_weights
+from sharpline.engine.state import CHIRP, DECAY, FURTHER, LOCATION, STEADY
 
 #: At least; the FFT's length is then rounded up to a power of two.
 CELLS_PER_BIN = 3
@@ -36,6 +39,8 @@ class Plan(NamedTuple):
     cells: NDArray
     twiddles: NDArray
     waves: int
+    channel_errors: NDArray  #: their covariance, where its structure is known
+    patch: NDArray = np.zeros(1, state.PATCH)
 
 
 def capacity_of(problem: Problem) -> int:
@@ -52,13 +57,43 @@ def make_plan(problem: Problem, located: int | None = None, is_subspace: bool = 
 
     With `is_subspace`, each snapshot is an eigenvector of an array's covariance.
     """
+    sampling = problem.sampling
+    table = arrays.element_table(sampling) if isinstance(sampling, Aperture) else _sample_table(sampling)
+    values = common_values(problem, table, located, is_subspace)
+    cells, twiddles = np.zeros((2, 1)), _fft_tables(16)[0]
+    if isinstance(sampling, Aperture):
+        values |= arrays.space_values(sampling)
+        if located is None:
+            cells, twiddles = arrays.beam_tables(sampling, values)
+    elif located is None:
+        values["aliased"] = is_aliased(sampling)
+        cells, twiddles = _scan_tables(sampling, table, values)
+    errors = arrays.channel_errors(sampling, values) if located is None else np.zeros((0, 0))
+    return finished(values, table, cells, twiddles, errors)
+
+
+def finished(values: dict, table: NDArray, cells: NDArray, twiddles: NDArray, channel_errors: NDArray) -> Plan:
+    values["slots"] = values["trend_slots"] + values["capacity"]
+    waves, settings = _lay_out_waves(values), np.zeros(1, state.SETTINGS)
+    for name, value in values.items():
+        settings[name] = value
+    return Plan(settings, table, cells, twiddles, waves, channel_errors)
+
+
+def with_variance(plan: Plan, variance: NDArray) -> Plan:
+    """The same plan for samples of unequal noise."""
+    settings, table = plan.settings.copy(), plan.table.copy()
+    settings["weighted"], settings["channels"], table[state.VARIANCE, : len(variance)] = True, 0, variance
+    return plan._replace(settings=settings, table=table)
+
+
+def common_values(problem: Problem, table: NDArray, located: int | None = None, is_subspace: bool = False) -> dict:
     sampling, snapshots, extent = problem.sampling, problem.snapshots, problem.sampling.extent
     samples, real, is_series = len(sampling), sampling.real, not sampling.is_array
-    table = _sample_table(sampling)
     low, high = (edge * extent for edge in sampling.domain)
     gap = MIRROR_GAP if real else 0.0
     shapes = is_series and located is None and problem.shape != "steady"
-    values = {
+    return {
         "samples": samples,
         "rows": min(snapshots, samples),
         "snapshots": snapshots,
@@ -73,7 +108,10 @@ def make_plan(problem: Problem, located: int | None = None, is_subspace: bool = 
         "finds_shapes": shapes and problem.shape == "auto" and samples >= FEWEST_FOR_SHAPES,
         "finds_colour": is_series and samples >= FEWEST_FOR_COLOUR,
         "weighted": sampling.variance is not None,
-        "aliased": located is None and is_aliased(sampling),
+        "is_array": sampling.is_array,
+        "is_banded": sampling.banded or not sampling.period,
+        "places": 1,
+        "sheets": 1,
         "highest_order": min(state.ORDER, samples // 4, table[state.RUN].max()),
         "domain_low": low,
         "domain_high": high,
@@ -86,6 +124,7 @@ def make_plan(problem: Problem, located: int | None = None, is_subspace: bool = 
         "spread": table[LOCATION, :samples].std(),
         "centre": table[: state.DIMENSIONS, :samples].mean(axis=1),
         "record_end": sampling.span / extent,
+        "record_length": sampling.length / extent,
         "numbers": samples * snapshots * (0.5 if real else 1.0),
         "log_gamma_snapshots": math.lgamma(snapshots),
         "false_alarm": problem.false_alarm,
@@ -93,15 +132,6 @@ def make_plan(problem: Problem, located: int | None = None, is_subspace: bool = 
         * min(snapshots, samples) ** 0.5,
         "extent": extent,
     }
-    values["slots"] = values["trend_slots"] + values["capacity"]
-    cells, twiddles = np.zeros((2, 1)), _fft_tables(16)[0]
-    if located is None:
-        cells, twiddles = _scan_tables(sampling, table, values)
-    waves = _lay_out_waves(values)
-    settings = np.zeros(1, state.SETTINGS)
-    for name, value in values.items():
-        settings[name] = value
-    return Plan(settings, table, cells, twiddles, waves)
 
 
 _remembered = lru_cache(maxsize=32)(make_plan)
@@ -109,16 +139,18 @@ _remembered = lru_cache(maxsize=32)(make_plan)
 
 def cached_plan(problem: Problem, located: int | None = None, is_subspace: bool = False) -> Plan:
     """Plans for long records are made anew, as keeping them would hold on to much memory."""
+    problem = replace(problem, noise_power=None, mixing=None) if problem.mixing is not None else problem
     return (_remembered if len(problem.sampling) <= 2**14 else make_plan)(problem, located, is_subspace)
 
 
 def _sample_table(sampling: Sampling) -> NDArray[np.float64]:
     samples, time = len(sampling), sampling.positions / sampling.extent
-    padded = np.zeros((state.LATTICE + 1, -(-samples // 16) * 16))
-    padded[state.VARIANCE], table = 1.0, padded[:, :samples]
+    padded = arrays.blank_table(samples)
+    table = padded[:, :samples]
     table[LOCATION] = table[DECAY] = time
+    table[FURTHER], table[FURTHER + 1 : FURTHER + 3] = time**2, time**3
     table[CHIRP] = time * (time - sampling.length / sampling.extent) / 2
-    table[state.PRESENT], table[state.GAP, 1:] = 1.0, np.diff(sampling.positions) / sampling.extent
+    table[state.GAP, 1:] = np.diff(sampling.positions) / sampling.extent
     if sampling.variance is not None:
         table[state.VARIANCE] = sampling.variance / sampling.variance.mean()
     # How many samples in a row come before each at the usual spacing, give or take some jitter.
