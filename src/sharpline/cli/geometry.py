@@ -78,9 +78,13 @@ def read_snapshots(args: Namespace, array: "LinearArray") -> Any:
 def add_config(parser: Any, one_of: Any = None) -> None:
     """Add --config, which is required unless it joins a group of alternatives."""
     (one_of or parser).add_argument(
-        "--config", metavar="FILE", required=one_of is None, help="a radar's TI .cfg or .toml file"
+        "--config", metavar="FILE", required=one_of is None, help="a radar's TI .cfg, .mmwave.json or .toml file"
     )
-    parser.add_argument("--board", metavar="NAME", help="xwr14xx, xwr16xx, xwr18xx or xwr68xx, if a .cfg does not say")
+    parser.add_argument(
+        "--board",
+        metavar="NAME",
+        help="TI's board: xwr14xx, xwr16xx, xwr18xx, xwr18xx_aop, xwr68xx, xwr68xx_ods or xwr68xx_aop",
+    )
 
 
 def config_from(args: Namespace) -> "RadarConfig":

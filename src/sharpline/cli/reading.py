@@ -1,7 +1,7 @@
 """The options that say how to read a file, shared by the commands."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
@@ -21,10 +21,16 @@ def add_input(parser: ArgumentParser, *, tables: bool = True, timed: bool = Fals
     add("--iq", action="store_true", default=None, help="join pairs of real columns or channels as I and Q")
     add("--iq-order", choices=("iq", "qi"), help="which of the two is stored first")
     add("--lanes", type=int, choices=(2, 4), help="DCA1000: the LVDS lanes in use")
+    add(
+        "--reordered",
+        action=BooleanOptionalAction,
+        help="DCA1000: the recorder's reorderEnable (default: from the data)",
+    )
     if not tables:
         return
     add("--samples-per-chirp", type=int, metavar="N", help="DCA1000: the length of a chirp")
     add("--receivers", type=int, metavar="N", help="DCA1000: the receivers in use (default: 4)")
+    add("--unfinished", action="store_true", default=None, help="DCA1000: leave out a last chirp that is cut short")
     add("--column", metavar="C", help="a column or channel: its name, its number from 1, a list such as 2,3, or all")
     add("--transpose", action="store_true", help="swap the rows and columns of a matrix")
     if timed:

@@ -1,13 +1,36 @@
 """What `load` returns."""
 
+import mmap
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
+
+
+class LazySamples(Protocol):
+    """Samples that stay in their file until they are sliced."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def ndim(self) -> int: ...
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+    def __getitem__(self, key: Any, /) -> Array: ...
+    def __array__(self) -> Array: ...
+
+
+def release_pages(array: object) -> None:
+    """Hand back what has been read of a mapped file, which otherwise counts as the process's memory."""
+    while isinstance(array, np.ndarray):
+        array = array.base
+    # A writable map may hold changes that the file does not.
+    if isinstance(array, mmap.mmap) and memoryview(array).readonly and hasattr(mmap, "MADV_DONTNEED"):
+        array.madvise(mmap.MADV_DONTNEED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +80,7 @@ class Capture:
         unit: of `fs` and of the frequencies found. For a sweep over frequency it is "s", and `times` are in Hz.
     """
 
-    source: Array | PairedSamples
+    source: Array | LazySamples
     fs: float | None = None
     times: NDArray[np.float64] | None = None
     channels: tuple[str, ...] = ()

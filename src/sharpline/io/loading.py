@@ -71,6 +71,8 @@ def load(path: str | os.PathLike[str], *, format: str | None = None, **choices: 
         separator, decimal, encoding: of a text table.
         empty_rows: "gap" or "skip", for empty rows in a table without a time column.
         samples_per_chirp, receivers, lanes: of a DCA1000 capture (by default 4 receivers on 2 lanes).
+        reordered: whether TI's recorder put its samples in pairs of I and Q; by default the echoes tell.
+        unfinished: leave out a last chirp that the recorder cut short.
     """
     check_choice("format", format, FORMATS)
     options = ReadOptions(**choices)

@@ -31,6 +31,8 @@ class ReadOptions:
     samples_per_chirp: int | None = None
     receivers: int = 4
     lanes: int = 2
+    reordered: bool | None = None
+    unfinished: bool = False
 
     def __post_init__(self) -> None:
         if self.fs is not None and not 0 < self.fs < math.inf:
@@ -39,6 +41,7 @@ class ReadOptions:
             raise InputError(f"the separator must be one character, got {self.separator!r}")
         check_choice("time_unit", self.time_unit, TIME_UNITS)
         check_choice("iq_order", self.iq_order, ("iq", "qi"))
+        check_choice("reordered", self.reordered, (False, True))
         check_choice("decimal", self.decimal, (".", ","))
         check_choice("empty_rows", self.empty_rows, ("gap", "skip"))
 

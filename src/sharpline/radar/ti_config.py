@@ -5,27 +5,27 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from sharpline.errors import InputError
-from sharpline.io.options import check_choice, option
+import numpy as np
 
-# (position, height) of TX1, TX2, ... in half wavelengths on TI's evaluation boards, and their LVDS lanes.
-_RAISED_MIDDLE = ((0, 0), (2, 1), (4, 0))
-BOARDS = {
-    "xwr14xx": (_RAISED_MIDDLE, 4),
-    "xwr16xx": (((0, 0), (4, 0)), 2),
-    "xwr18xx": (_RAISED_MIDDLE, 2),
-    "xwr68xx": (_RAISED_MIDDLE, 2),
-}
+from sharpline.errors import InputError
+from sharpline.radar.ti_boards import Clues, antenna_fields
+
+_CALIBRATION = "compRangeBiasAndRxChanPhase"
 _ARGUMENTS = {"channelCfg": 2, "adcCfg": 2, "adcbufCfg": 4, "profileCfg": 11, "chirpCfg": 8, "frameCfg": 5}
+_ARGUMENTS |= {"antGeometry0": 2, "antGeometry1": 2, "antPhaseRot": 2, _CALIBRATION: 9}
 _MOST_CHIRPS = 512
 
-_Commands = dict[str, list[list[float]]]
+Commands = dict[str, list[list[float]]]
 
 
 def parse_ti_config(text: str, board: str | None = None) -> dict[str, Any]:
     """The fields of `RadarConfig` that a .cfg gives."""
-    check_choice("board", board, BOARDS)
-    commands = _read_commands(text)
+    platform = re.search(r"platform[ \t]*:[ \t]*([\w-]+)", text, re.IGNORECASE)
+    return radar_fields(_read_commands(text), board, platform[1] if platform else None)
+
+
+def radar_fields(commands: Commands, board: str | None, platform: str | None = None) -> dict[str, Any]:
+    """The fields of `RadarConfig`, from the arguments of each use of each command."""
     first, last, loops, _, frame_period = commands["frameCfg"][-1][:5]
     chirps = _chirps_in_loop(commands, int(first), int(last))
     profile = next((values for values in reversed(commands["profileCfg"]) if values[0] == chirps[0][2]), None)
@@ -36,34 +36,35 @@ def parse_ti_config(text: str, board: str | None = None) -> dict[str, Any]:
     if bits != 2 or adc_format == 0:
         raise InputError("adcCfg must choose 16-bit complex samples (adcCfg 2 1, or 2 2)")
     # SDK 2 put a subframe number first, so count from the end.
-    sample_swap, separate_channels = commands["adcbufCfg"][-1][-3:-1] if commands["adcbufCfg"] else (0, 1)
-
-    fired = [_transmitter(int(chirp[7])) for chirp in chirps]
-    board = board or _find_board(text, fired, interleaved=not separate_channels)
-    antennas, lanes = BOARDS[board]
-    if max(fired) >= len(antennas):
-        raise InputError(f"chirpCfg fires TX{max(fired) + 1}, which an {board} board does not have")
+    sample_swap, separate_channels = commands["adcbufCfg"][-1][-3:-1] if commands["adcbufCfg"] else (0, None)
     receiver_mask = int(commands["channelCfg"][-1][0])
-    return {
+    if not 0 < receiver_mask < 16:
+        raise InputError(f"channelCfg must enable some of four receivers (mask 1 to 15), got mask {receiver_mask}")
+    clues = Clues(
+        fired=_transmitters([int(chirp[7]) for chirp in chirps]),
+        receivers=[number for number in range(4) if receiver_mask >> number & 1],
+        start_ghz=start_ghz,
+        lanes=None if separate_channels is None else 2 if separate_channels else 4,
+        platform=platform,
+        **_antenna_tables(commands),
+    )
+    return antenna_fields(clues, board) | {
         "start_frequency_ghz": start_ghz + 1e-3 * slope * adc_start_us,
         "slope_mhz_per_us": slope,
         "sample_rate_msps": rate_ksps / 1000,
         "chirp_period_us": idle_us + ramp_us,
-        "tx": [antennas[number][0] for number in fired],
-        "tx_height": [antennas[number][1] for number in fired],
-        "rx": [place for place in range(4) if receiver_mask >> place & 1],
+        "range_bias_m": commands[_CALIBRATION][-1][0] if commands[_CALIBRATION] else 0.0,
         "samples": int(samples),
         "loops": int(loops),
         "frame_period_ms": frame_period,
         "image_band": adc_format == 2,
-        "lanes": lanes,
         "iq_order": "qi" if sample_swap else "iq",
     }
 
 
-def _read_commands(text: str) -> _Commands:
+def _read_commands(text: str) -> Commands:
     names = {name.lower(): name for name in _ARGUMENTS}
-    commands: _Commands = defaultdict(list)
+    commands: Commands = defaultdict(list)
     for line_number, line in enumerate(text.splitlines(), 1):
         word, *arguments = re.split("[%#]", line)[0].split() or [""]
         if word.lower() in ("advframecfg", "chirpcomncfg") or (word.lower() == "bpmcfg" and arguments[1:2] == ["1"]):
@@ -77,11 +78,11 @@ def _read_commands(text: str) -> _Commands:
                 raise InputError(f"line {line_number}: {name} needs at least {_ARGUMENTS[name]} numbers")
             commands[name].append(values)
     if missing := [name for name in ("channelCfg", "profileCfg", "chirpCfg", "frameCfg") if not commands[name]]:
-        raise InputError(f"it has no {', '.join(missing)}; give a TI mmWave .cfg, or a file ending in .toml")
+        raise InputError(f"it has no {', '.join(missing)}; give a TI mmWave .cfg, or a file ending in .json or .toml")
     return commands
 
 
-def _chirps_in_loop(commands: _Commands, first: int, last: int) -> list[list[float]]:
+def _chirps_in_loop(commands: Commands, first: int, last: int) -> list[list[float]]:
     if not 0 <= first <= last < _MOST_CHIRPS:
         raise InputError(f"frameCfg names chirps {first} to {last}")
     chirps = []
@@ -95,24 +96,27 @@ def _chirps_in_loop(commands: _Commands, first: int, last: int) -> list[list[flo
     return chirps
 
 
-def _transmitter(mask: int) -> int:
-    if mask not in (1, 2, 4):
-        raise InputError(f"each chirpCfg must enable one transmitter (mask 1, 2 or 4), got mask {mask}")
-    return mask.bit_length() - 1
+def _transmitters(masks: list[int]) -> list[int]:
+    if odd := [mask for mask in masks if mask not in (1, 2, 4)]:
+        raise InputError(f"each chirpCfg must enable one transmitter (mask 1, 2 or 4), got mask {odd[0]}")
+    return [mask.bit_length() - 1 for mask in masks]
 
 
-def _find_board(text: str, fired: list[int], interleaved: bool) -> str:
-    """The board that the Visualizer's comment names, or else any whose layout the commands allow."""
-    if platform := re.search(r"platform\s*:\s*(\S+)", text, re.IGNORECASE):
-        family = re.fullmatch(r"[aix]wr(\d\d)(xx|\d\d)", platform[1].lower())
-        if not family or f"xwr{family[1]}xx" not in BOARDS:
-            raise InputError(f"the antenna layout of {platform[1]} is not known; describe it in a .toml file")
-        return f"xwr{family[1]}xx"
-    if interleaved:
-        return "xwr14xx"
-    if set(fired) == {0, 1}:
-        raise InputError(
-            "TX2 is level with TX1 on some boards and raised on others, and the file does not name its "
-            f"board; give {option('board')}: {', '.join(BOARDS)}"
-        )
-    return "xwr18xx"
+def _antenna_tables(commands: Commands) -> dict[str, Any]:
+    """The fields of `Clues` that list something for each virtual antenna."""
+    across, up, signs, calibration = (
+        np.array(commands[name][-1] if commands[name] else [])
+        for name in ("antGeometry0", "antGeometry1", "antPhaseRot", _CALIBRATION)
+    )
+    if across.size != up.size:
+        raise InputError("antGeometry0 and antGeometry1 must have one entry each for every virtual antenna")
+    if (np.abs(signs) != 1).any():
+        raise InputError("the entries of antPhaseRot must be 1 or -1")
+    if calibration.size and calibration.size % 8 != 1:
+        raise InputError(f"{_CALIBRATION} needs a range bias and 8 numbers for each transmitter")
+    return {
+        # These count against the advance of phase, where the SDK's own tables count with it.
+        "places": 0.0 - np.column_stack([across, up]) if across.size else None,
+        "signs": signs if signs.size else None,
+        "correction": calibration[1:].view(complex).reshape(-1, 4) if calibration.size else None,
+    }
