@@ -36,7 +36,7 @@ def test_a_dca1000_capture_of_a_board_with_a_raised_transmitter(shell):
         assert point["angle_deg"] == pytest.approx(-25, abs=0.2)
     assert "2 points" in shell.text("radar adc.bin --config board.cfg")
 
-    words[: len(words) * 3 // 4].tofile("adc.bin")
+    words[: len(words) // 4].tofile("adc.bin")
     assert "not a whole number of frames" in shell.refusal("radar adc.bin --config board.cfg")
 
 

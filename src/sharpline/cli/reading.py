@@ -26,11 +26,11 @@ def add_input(parser: ArgumentParser, *, tables: bool = True, timed: bool = Fals
         action=BooleanOptionalAction,
         help="DCA1000: the recorder's reorderEnable (default: from the data)",
     )
+    add("--unfinished", action="store_true", default=None, help="DCA1000: the recorder was stopped in mid-frame")
     if not tables:
         return
     add("--samples-per-chirp", type=int, metavar="N", help="DCA1000: the length of a chirp")
     add("--receivers", type=int, metavar="N", help="DCA1000: the receivers in use (default: 4)")
-    add("--unfinished", action="store_true", default=None, help="DCA1000: leave out a last chirp that is cut short")
     add("--column", metavar="C", help="a column or channel: its name, its number from 1, a list such as 2,3, or all")
     add("--transpose", action="store_true", help="swap the rows and columns of a matrix")
     if timed:

@@ -69,10 +69,9 @@ class CardSamples:
                 f"a header is missing among chirps {start} to {start + count - 1}: bytes were lost, or other "
                 "data lie between the chirps (record with dataLoggingMode multi, and read the _hdr_0ADC file)"
             )
-        words = words[:, self.header_bytes // 2 :]
-        if not self.reordered:
-            words = words.reshape(-1, 2, self.lanes).swapaxes(1, 2)
-        pairs = words.reshape(-1, 2)[:, :: 1 if self.iq_order == "iq" else -1]
+        body = words[:, self.header_bytes // 2 :]
+        paired = body if self.reordered else body.reshape(-1, 2, self.lanes).swapaxes(1, 2)
+        pairs = paired.reshape(-1, 2)[:, :: 1 if self.iq_order == "iq" else -1]
         values = np.ascontiguousarray(pairs, np.float32).view(np.complex64)
         if self.lanes == 2:
             return values.reshape(count, self.receivers, self.samples)

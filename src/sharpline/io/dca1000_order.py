@@ -10,16 +10,15 @@ from sharpline.io.options import option
 
 _BLOCKS, _BLOCK_CHIRPS = 5, 192
 _ROUNDING_POWER = 1 / 6
-# In nats. Noise alone stays under a tenth of this.
-_DECISIVE = 30.0
+_DECISIVE_NATS = 20.0
 
 
 def settle_order(as_sent: LazySamples, reordered: LazySamples) -> tuple[bool, tuple[str, ...]]:
     """Whether the second reading is the true one, and what to tell the user."""
-    echoes = lead = 0.0
+    _, channels, samples = as_sent.shape
+    echoes = lead = variance = 0.0
     for block in sample_blocks(as_sent.shape[0], _BLOCK_CHIRPS):
         power = np.stack([np.sum(np.abs(range_doppler(part[block])) ** 2, axis=1) for part in (as_sent, reordered)])
-        channels = as_sent.shape[1]
         power /= max(np.median(power, axis=(1, 2)).min() / (channels - 1 / 3), _ROUNDING_POWER)
         # Both readings hold the same energy. Under the knee a cell costs what noise would, and over it far
         # less, so the reading that gathers the energy into fewer cells is the cheaper.
@@ -27,10 +26,13 @@ def settle_order(as_sent: LazySamples, reordered: LazySamples) -> tuple[bool, tu
         cost = np.minimum(power, knee) + knee * np.log(np.maximum(power / knee, 1))
         lead += np.sum(cost[0] - cost[1])
         echoes += np.sum(power - cost, axis=(1, 2)).max()
-    if abs(lead) > _DECISIVE:
+        # The readings put a word under neighbouring points of the window, so noise alone gives a small lead.
+        variance += channels * power[0].size * (2 * np.pi / samples) ** 2
+    decisive = _DECISIVE_NATS + 5 * np.sqrt(variance)
+    if abs(lead) > decisive:
         return bool(lead > 0), ("the echoes show that TI's recorder reordered the samples",) if lead > 0 else ()
     choice = option("reordered", "reordered or --no-reordered")
-    if echoes > 10 * _DECISIVE:
+    if echoes > 10 * decisive:
         raise InputError(f"the echoes do not show whether TI's recorder reordered the samples; give {choice}")
     return False, (f"no echo shows the order of the samples, which is taken as the card sends it; see {choice}",)
 

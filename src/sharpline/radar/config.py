@@ -192,11 +192,12 @@ class RadarConfig:
             raise InputError(f"{name} must be a {what} from {low:.8g} to {high:.8g}, got {value!r}")
 
     def _freeze_gains(self) -> None:
-        if self.gains is None:
+        given: Any = self.gains
+        if given is None:
             return
         elements = len(self.tx) * len(self.rx)
         try:
-            gains = tuple(complex(gain) if isinstance(gain, Complex) else complex(*gain) for gain in self.gains)
+            gains = tuple(complex(gain) if isinstance(gain, Complex) else complex(*gain) for gain in given)
         except (TypeError, ValueError, OverflowError):
             gains = ()
         if len(gains) != elements or not all(1e-9 < np.abs(gain) < 1e9 for gain in gains):

@@ -81,7 +81,14 @@ def load_radar(path: str | os.PathLike[str], config: RadarConfig, **choices: Any
     capture = load(path, **(layout | choices | {"format": "dca1000"}))
     source = capture.source
     assert isinstance(source, CardSamples)
-    if "iq_order" in choices or not config.settle_iq or not has_swapped_iq(_cut(source, config).sample(), config):
+    whole = _cut(source, config)
+    is_unfinished = source.recording.size > len(whole) * whole.rows * source.chirp_bytes
+    if is_unfinished and "unfinished" not in choices and repeats_out_of_step(source, len(config.tx)):
+        raise InputError(
+            f"{path} is not a whole number of frames, and its echoes do not repeat from loop to loop, so the "
+            "configuration seems wrong; if it is right, give --unfinished (unfinished=True to load_radar in Python)"
+        )
+    if "iq_order" in choices or not config.settle_iq or not has_swapped_iq(whole.sample(), config):
         return capture
     return replace(capture, source=replace(source, iq_order=source.iq_order[::-1])).noting(
         f"the echoes show that I and Q are swapped, so they are read as {source.iq_order[::-1]}; "
@@ -111,11 +118,6 @@ def _cut(source: Array | LazySamples, config: RadarConfig) -> Frames:
     notes: tuple[str, ...] = ()
     if isinstance(source, CardSamples) and count:
         if left := source.recording.size - count * frame_rows * source.chirp_bytes:
-            if repeats_out_of_step(source, transmitters):
-                raise InputError(
-                    "the configuration is wrong for this capture: it is not a whole number of frames, and its echoes "
-                    f"do not repeat every {transmitters} chirps of {samples} samples from {receivers} receivers"
-                )
             notes = (
                 f"the last frame is unfinished and its {left:,} bytes are left out; "
                 "unless the recorder was stopped early, the configuration is wrong",

@@ -14,10 +14,12 @@ from sharpline.radar.config import RadarConfig
 
 _ECHOES_PER_FRAME = 8
 _ECHO_OVER_MEDIAN = 20
+_WRAPPED_WEIGHT = 0.9  # few echoes are fast enough to wrap, and the freedom helps a wrong board more
 _COUPLING_M = 0.3
 # TI's antennas see little beyond 65 degrees, where one board's echo can pass for another's at boresight.
-_SINES = np.linspace(-0.9, 0.9, 61)
-_GOOD_FIT, _CLEAR_LEAD = 0.7, 0.12
+_SINES = np.linspace(-0.9, 0.9, 91)
+# Shares of an echo's power that a plane wave leaves: at most on the true board, and from the search's grid alone.
+_WORST_MISFIT, _GRID_MISFIT = 0.3, 0.02
 
 
 def settle_board(config: RadarConfig, frames: Iterable[Array]) -> tuple[RadarConfig, tuple[str, ...]]:
@@ -33,13 +35,14 @@ def settle_board(config: RadarConfig, frames: Iterable[Array]) -> tuple[RadarCon
         echoes = _strongest_echoes(frame, config)
         for name, board in boards.items():
             fits[name] += _plane_wave_shares(echoes, board, frame.shape[-1]).tolist()
-    fit = {name: float(np.mean(shares or 0)) for name, shares in fits.items()}
-    best, second = sorted(fit, key=lambda name: -fit[name])[:2]
-    if fit[best] > _GOOD_FIT and fit[best] - fit[second] > _CLEAR_LEAD:
+    misfit = {name: 1 - float(np.mean(shares or 0)) for name, shares in fits.items()}
+    best = min(misfit, key=lambda name: misfit[name])
+    rivals = [name for name in boards if misfit[best] > _WORST_MISFIT or misfit[name] < 3 * misfit[best] + _GRID_MISFIT]
+    if rivals == [best]:
         found = f"the echoes show that the board is an {best}, where the configuration suggests an {likeliest}"
         return boards[best], () if best == likeliest else (found,)
-    if fit[best] > _GOOD_FIT and fit[best] - fit[likeliest] > _CLEAR_LEAD:
-        raise InputError(f"the echoes do not fit an {likeliest}, but an {best} or an {second}; give {option('board')}")
+    if misfit[best] <= _WORST_MISFIT and misfit[likeliest] > 2 * misfit[best] + _GRID_MISFIT:
+        raise InputError(f"the echoes fit an {likeliest} badly; give {option('board')}: {', '.join(rivals)}")
     doubt = f"the echoes do not confirm the board, which is taken for an {likeliest}"
     return boards[likeliest], (f"{doubt}; {option('board')} chooses among {', '.join(boards)}",)
 
@@ -60,7 +63,7 @@ def has_swapped_iq(frames: Iterable[Array], config: RadarConfig) -> bool:
     near_coupling, far_coupling = sides[:, 0, :edge].max(axis=1)
     if is_echo[1, 0, :edge].any() and far_coupling > 10 * near_coupling:
         return True
-    return bool(far_noise > 2 * near_noise and is_echo[1].sum() > 2 * is_echo[0].sum() > 0)
+    return bool(far_noise > 2 * near_noise and is_echo[1].sum() > 2 * is_echo[0].sum())
 
 
 def repeats_out_of_step(chirps: LazySamples, transmitters: int) -> bool:
@@ -71,7 +74,9 @@ def repeats_out_of_step(chirps: LazySamples, transmitters: int) -> bool:
     likeness = np.abs(np.fft.ifft(np.abs(spectrum) ** 2)[: min(stream.size // 2, 6 * loop + 1)])
     if likeness.size <= 4 * loop:
         return False
-    return bool(likeness[loop // 2 :].max() > max(0.7 * likeness[0], 1.3 * likeness[loop::loop].max()))
+    # Movers can cancel at one lag or agree at another by chance, but a true period also holds at its double.
+    period = loop // 2 + likeness[loop // 2 : likeness.size // 2].argmax()
+    return bool(likeness[[period, 2 * period]].min() > max(0.6 * likeness[0], 1.15 * likeness[loop::loop].max()))
 
 
 def _strongest_echoes(frame: Array, config: RadarConfig) -> NDArray[np.complex128]:
@@ -97,4 +102,5 @@ def _plane_wave_shares(echoes: NDArray[np.complex128], config: RadarConfig, samp
     directions = directions[:, np.hypot(*directions) <= _SINES[-1]]
     echoes = echoes / config.channel_gains
     beams = np.abs(echoes @ np.exp(-2j * np.pi * config.places(samples) @ directions)) ** 2
+    beams[:, 1:] *= _WRAPPED_WEIGHT
     return beams.max(axis=(1, 2)) / (echoes.shape[-1] * np.sum(np.abs(echoes[:, 0]) ** 2, axis=-1))

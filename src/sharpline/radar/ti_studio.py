@@ -72,7 +72,7 @@ def _numbers(group: Any, *keys: str | None) -> list[float]:
     for key in keys:
         value = 0 if key is None else group[key]
         try:
-            values.append(float(int(value, 16) if str(value).lower().startswith("0x") else value))
+            values.append(float(int(str(value), 16) if str(value).lower().startswith("0x") else value))
         except (TypeError, ValueError, OverflowError):
             values.append(math.nan)
         if not math.isfinite(values[-1]):
