@@ -46,5 +46,5 @@ def sample_blocks(total: int, length: int) -> Iterator[slice]:
 
 def range_doppler(chirps: Array) -> Array:
     """The windowed spectrum of (chirps, channels, samples), scaled to keep the power of white noise."""
-    window = np.outer(*(np.hanning(length + 2)[1:-1] for length in chirps.shape[::2]))
+    window = np.outer(*(np.sin(np.pi * (np.arange(n) + 0.5) / n) ** 2 for n in chirps.shape[::2]))
     return np.fft.fft2(chirps * (window / np.linalg.norm(window))[:, None], axes=(0, 2))
