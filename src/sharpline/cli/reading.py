@@ -1,7 +1,7 @@
 """The options that say how to read a file, shared by the commands."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,12 @@ def add_input(parser: ArgumentParser, *, tables: bool = True, timed: bool = Fals
     add("--iq", action="store_true", default=None, help="join pairs of real columns or channels as I and Q")
     add("--iq-order", choices=("iq", "qi"), help="which of the two is stored first")
     add("--lanes", type=int, choices=(2, 4), help="DCA1000: the LVDS lanes in use")
+    add(
+        "--reordered",
+        action=BooleanOptionalAction,
+        help="DCA1000: the recorder's reorderEnable (default: from the data)",
+    )
+    add("--unfinished", action="store_true", default=None, help="DCA1000: the recorder was stopped in mid-frame")
     if not tables:
         return
     add("--samples-per-chirp", type=int, metavar="N", help="DCA1000: the length of a chirp")
