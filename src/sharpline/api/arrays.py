@@ -159,3 +159,10 @@ class SensorArray(Array):
 
 
 AnyArray = LinearArray | SensorArray
+
+
+def check_direction(array: AnyArray, angle_deg: ArrayLike, elevation_deg: ArrayLike) -> None:
+    widest = 90 if isinstance(array, LinearArray) else 360
+    for name, angles, most in ("angles", angle_deg, widest), ("elevations", elevation_deg, 90):
+        if np.abs(angles).max() > most:
+            raise InputError(f"{name} must lie within -{most} and {most} degrees, not {angles}")

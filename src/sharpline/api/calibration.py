@@ -12,14 +12,15 @@ from sharpline.errors import InputError
 from sharpline.io.atomic import atomic_path
 
 _FORMAT = "sharpline-calibration"
-_VERSION = 1
+#: Version 2 has three coordinates per position. A line is still written as 1, which older releases read.
+_VERSION = 2
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class Calibration:
     """Complex channel gains `g`: the array measures `g[m] * y[m]`, so its data are divided by them.
 
-    `gains` has shape (elements,). `positions` (wavelengths, optional) records which array was measured.
+    `gains` has shape (elements,). `positions`, in wavelengths, may record which array was measured.
     """
 
     gains: NDArray[np.complex128]
@@ -35,7 +36,7 @@ class Calibration:
         values.flags.writeable = False
         places = None if positions is None else np.array(positions, dtype=np.float64)
         if places is not None:
-            if places.shape != values.shape or not np.isfinite(places).all():
+            if places.shape not in (values.shape, (values.size, 3)) or not np.isfinite(places).all():
                 raise InputError(f"a calibration of {values.size} gains needs as many finite positions")
             places.flags.writeable = False
         object.__setattr__(self, "gains", values)
@@ -44,19 +45,20 @@ class Calibration:
     def check_fits(self, positions: ArrayLike) -> None:
         """Refuse an array (positions in wavelengths) other than the one that was calibrated."""
         places = np.asarray(positions, dtype=np.float64)
-        if places.size != self.gains.size:
-            raise InputError(f"the calibration has {self.gains.size} elements but the array has {places.size}")
+        if len(places) != self.gains.size:
+            raise InputError(f"the calibration has {self.gains.size} elements but the array has {len(places)}")
         if self.positions is None:
             return
         # The same board at a nearby carrier frequency, or from another origin, is the same array.
-        if not np.allclose(places - places[0], self.positions - self.positions[0], rtol=0.05, atol=0.05):
+        given, own = (np.outer(each, [1, 0, 0]) if each.ndim == 1 else each for each in (places, self.positions))
+        if not np.allclose(given - given[0], own - own[0], rtol=0.08, atol=0.05):
             raise InputError("the calibration was made for other element positions, or another order of them")
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the calibration as versioned JSON."""
         content = {
             "format": _FORMAT,
-            "version": _VERSION,
+            "version": 1 if self.positions is None else self.positions.ndim,
             "gains_real": self.gains.real.tolist(),
             "gains_imag": self.gains.imag.tolist(),
             "positions_wavelengths": None if self.positions is None else self.positions.tolist(),

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sharpline.api.arrays import LinearArray
+from sharpline.api.arrays import AnyArray, check_direction
 from sharpline.api.calibration import Calibration
 from sharpline.core import checks
 from sharpline.errors import InputError
@@ -12,7 +12,7 @@ _LEAST_COHERENCE = 0.8  # share of the energy that the reflector must hold
 _DEAD = 1e-3  # gain, relative to the median
 
 
-def calibrate(y: ArrayLike, array: LinearArray, angle_deg: float) -> Calibration:
+def calibrate(y: ArrayLike, array: AnyArray, angle_deg: float, elevation_deg: float = 0.0) -> Calibration:
     """The gains `g` in `y[s, m] = c[s] g[m] a[m](angle) + noise`, for one far reflector or source.
 
     `y` is (elements,) or (snapshots, elements); the phase may change between snapshots. The gains have a
@@ -23,15 +23,16 @@ def calibrate(y: ArrayLike, array: LinearArray, angle_deg: float) -> Calibration
         raise InputError(f"calibrating {len(array)} elements needs (snapshots, {len(array)}), not {data.shape}")
     if np.ma.is_masked(data) or not np.isfinite(data).all() or not data.any():
         raise InputError("calibration needs a finite value for every element, and not only zeros")
-    if abs(checks.real_number("angle_deg", angle_deg)) > 90:
-        raise InputError(f"the reflector's angle must lie within -90 and 90 degrees, not {angle_deg}")
+    check_direction(
+        array, checks.real_number("angle_deg", angle_deg), checks.real_number("elevation_deg", elevation_deg)
+    )
     _, strength, rows = np.linalg.svd(np.asarray(data, complex), full_matrices=False)
     coherence = 1 / np.sum((strength / strength[0]) ** 2)
     if coherence < _LEAST_COHERENCE:
         raise InputError(
             f"one wavefront holds only {coherence:.0%} of the energy; calibration needs a lone, strong reflector"
         )
-    gains = rows[0] / array.steering(angle_deg)[:, 0]
+    gains = rows[0] / array.steering(angle_deg, elevation_deg)[:, 0]
     dead = np.flatnonzero(np.abs(gains) <= _DEAD * np.median(np.abs(gains)))
     if dead.size:
         raise InputError(f"element {dead[0]} (counting from 0) receives nothing; leave it out of the array")

@@ -2,25 +2,29 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import ClassVar
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sharpline import limits
-from sharpline.api.arrays import LinearArray
+from sharpline.api.arrays import AnyArray, LinearArray, SensorArray
 from sharpline.api.directions import estimate_directions
 from sharpline.api.frequencies import estimate_frequencies
 from sharpline.api.results import Tabled
+from sharpline.api.sight import sight_of
 from sharpline.batch.progress import blocks
 from sharpline.core import checks
 from sharpline.core.beam import beamwidth, pattern
-from sharpline.core.bounds import cramer_rao
+from sharpline.core.bounds import cramer_rao, cramer_rao_in_space
+from sharpline.core.steering import steering
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike
 from sharpline.metrics import pair_resolved
-from sharpline.simulate import observe, random_phases
+from sharpline.simulate import complex_noise, random_phases
 
 _RELIABLE = 0.9
 _SEARCH_STEPS = 9
@@ -47,10 +51,11 @@ class Limits(Tabled):
     separation: float  #: the smallest at which an equal pair is resolved nine times in ten; NaN if none is
     offset: Floats  #: from the centre of the beam
     pattern_db: Floats
+    elevation: "Limits | None" = None  #: the same along the elevation, for a `SensorArray`
 
 
 def resolution_limits(
-    sampling: LinearArray | int,
+    sampling: AnyArray | int,
     snr_db: float,
     *,
     fs: float | None = None,
@@ -66,14 +71,19 @@ def resolution_limits(
     `snr_db` is each component's power over the noise power per sample. The separation is found by
     simulating `trials` pairs of equal amplitude and random phase. A pair is resolved when the method, not
     told the count, finds exactly two components, each within half the separation of its own.
+
+    For a `SensorArray` the figures are those in azimuth, at boresight and with the elevation unknown.
+    `Limits.elevation` has those in elevation: at boresight too, but 45 degrees up for a level array.
     """
     if not -100 <= checks.real_number("snr_db", snr_db) <= 200:
         raise InputError(f"snr_db must lie between -100 and 200, not {snr_db}")
     trials, snapshots = (checks.whole_number("trials", trials, 10), checks.whole_number("snapshots", snapshots, 1))
     to_unit: Callable[[Floats | float], Floats]
+    if fs is not None and isinstance(sampling, LinearArray | SensorArray):
+        raise InputError("fs applies to a record, not to an array")
+    if isinstance(sampling, SensorArray):
+        return _limits_in_space(sampling, snr_db, (trials, snapshots), method, seed, workers, progress)
     if isinstance(sampling, LinearArray):
-        if fs is not None:
-            raise InputError("fs applies to a record, not to an array")
         array = LinearArray(sampling.positions, wavelength=sampling.wavelength)
         positions, snr, period = array.positions_wavelengths, snr_db, min(array.ambiguity, 2.0)
         unit, unambiguous = "deg", array.safe_fov_deg
@@ -106,7 +116,8 @@ def resolution_limits(
     limits.require("simulated values", trials * snapshots * len(positions), limits.GRID)
     width = beamwidth(positions)
     offset = np.linspace(-period / 2, period / 2, 2001)
-    separation = _smallest_resolved(locate, positions, snr, (trials, snapshots), min(width, period / 6), seed, progress)
+    waves = partial(steering, positions)
+    separation = _smallest_resolved(locate, waves, snr, (trials, snapshots), min(width, period / 6), seed, progress)
     return Limits(
         unit=unit,
         snr_db=snr_db,
@@ -121,6 +132,68 @@ def resolution_limits(
     )
 
 
+def _limits_in_space(
+    given: SensorArray,
+    snr_db: float,
+    shape: tuple[int, int],
+    method: MethodLike,
+    seed: int,
+    workers: int | None,
+    progress: bool,
+) -> Limits:
+    array, field = SensorArray(given.positions, wavelength=given.wavelength), _widest_field(given)
+    sight = sight_of(array, **field)
+    limits.require("simulated values", math.prod(shape) * len(array), limits.GRID)
+    is_level = abs(sight.view.normal[2]) > 0.9 or sight.elevation[0] == 0 < sight.elevation[1]
+    free = [which for which, (low, high) in enumerate((sight.azimuth, sight.elevation)) if low < high]
+
+    def along(which: int) -> Limits:
+        centre = np.array([np.degrees(sum(sight.azimuth) / 2), 45.0 * (is_level and which)])
+        reach = np.degrees(np.abs(sight.grid(3)[which] - np.radians(centre[which])).max())
+        reach = min(reach, 45.0) if is_level and which else reach
+
+        def waves(offset: NDArray) -> NDArray:
+            return array.steering(*(centre[n] + offset * (n == which) for n in range(2)))
+
+        def locate(samples: NDArray) -> Floats:
+            found = estimate_directions(
+                samples, array, max_count=3, method=method, snapshot_axis=1, workers=workers, **field
+            )
+            return np.sort((found.angle_deg, found.elevation_deg)[which] - centre[which], axis=1)
+
+        offset = np.linspace(-reach, reach, 2001)
+        power = np.abs(waves(np.zeros(1))[:, 0].conj() @ waves(offset) / len(array)) ** 2
+        main = np.flatnonzero(np.append(np.diff(power[1000:]) > 0, True))[0]
+        width = 2 * float(np.interp(-0.5, -power[1000 : 1001 + main], offset[1000 : 1001 + main]))
+        bound = cramer_rao_in_space(
+            array.positions_wavelengths, *centre[:, None], [1.0], 10 ** (-snr_db / 10), shape[1]
+        )
+        return Limits(
+            unit="deg",
+            snr_db=snr_db,
+            method=getattr(method, "name", str(method)),
+            beamwidth=width,
+            sidelobe_db=10 * math.log10(power[1001 + main :].max()) if main < 1000 else math.nan,
+            unambiguous=float(reach),
+            accuracy=float(bound[which][0]),
+            separation=_smallest_resolved(locate, waves, snr_db, shape, min(width, reach / 2), seed, progress),
+            offset=offset,
+            pattern_db=10 * np.log10(np.maximum(power, 1e-12)),
+        )
+
+    return replace(along(free[0]), elevation=along(1) if len(free) > 1 else None)
+
+
+def _widest_field(array: SensorArray) -> dict[str, Any]:
+    """The default field of view, or else the widest square about boresight that is not ambiguous."""
+    for reach in (None, *range(85, 0, -5)):
+        field = dict.fromkeys(("fov_deg", "elevation_deg"), reach and (-reach, reach))
+        with suppress(InputError):
+            sight_of(array, **field)
+            return field
+    return dict.fromkeys(("fov_deg", "elevation_deg"))
+
+
 def _highest_sidelobe_db(positions: Floats, period: float, width: float) -> float:
     """The highest lobe that a beam at broadside has within the unambiguous span."""
     offset = np.linspace(0, period / 2, min(math.ceil(20 * period / width), 2**16))
@@ -131,7 +204,7 @@ def _highest_sidelobe_db(positions: Floats, period: float, width: float) -> floa
 
 def _smallest_resolved(
     locate: Callable[[NDArray], Floats],
-    positions: Floats,
+    waves: Callable[[NDArray], NDArray],
     snr_db: float,
     shape: tuple[int, int],
     width: float,
@@ -144,9 +217,9 @@ def _smallest_resolved(
     for _ in blocks(_SEARCH_STEPS, "steps", largest=1, show=progress):
         separation, rng = math.sqrt(low * high), np.random.default_rng(seed)
         truth = rng.uniform(-0.1, 0.1, (trials, 1)) * width + np.array([-0.5, 0.5]) * separation
-        location = truth.repeat(snapshots, axis=0)
-        scenes = observe(positions, location, random_phases(location.shape, rng), snr_db, signal_power=1, seed=rng)
-        if pair_resolved(locate(scenes.samples.reshape(trials, snapshots, -1)), truth).mean() >= _RELIABLE:
+        clean = random_phases((trials, snapshots, 2), rng) @ waves(truth).mT
+        samples = clean + 10 ** (-snr_db / 20) * complex_noise(clean.shape, rng)
+        if pair_resolved(locate(samples), truth).mean() >= _RELIABLE:
             high = resolved = separation
         else:
             low = separation

@@ -64,6 +64,7 @@ class Estimates(Tabled):
     amplitude_std: Floats
     phase: Floats  #: radians at the first sample or position 0, in the first snapshot
     phase_std: Floats
+    bandwidth: Floats  #: 0 for a line or a point; the half-power width of a broad component, which has no phase
     probability: Floats  #: that a real component lies about here
     coefficients: NDArray[np.complex128]  #: (..., width), or (..., width, snapshots) with a snapshot axis
     count: Any
@@ -132,7 +133,6 @@ class Lines(Estimates):
     decay_std: Floats
     chirp: Floats  #: hertz per second; 0 for a steady line
     chirp_std: Floats
-    bandwidth: Floats  #: 0 for a line; the half-power width of a broad component, which has no phase
     rival_frequency: Floats  #: where it may lie instead, such as at an alias; NaN if nowhere
     offset: Any  #: the mean of the trend, in the first snapshot; 0 for complex input
     trend: Floats  #: (..., terms[, snapshots]): a Legendre series from the first sample to the last
@@ -163,7 +163,6 @@ class Sources(Estimates):
     angle_std_deg: Floats
     elevation_deg: Floats  #: 0 on a `LinearArray`
     elevation_std_deg: Floats
-    bandwidth: Floats  #: 0 for a point; the half-power width, in degrees, of a source that is spread in angle
     rival_angle_deg: Floats  #: where it may lie instead, such as on a sidelobe; NaN if nowhere
     rival_elevation_deg: Floats
     dead: NDArray[np.int16]  #: (..., 8): the elements that received nothing and were left out, then -1

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sharpline import limits
-from sharpline.api.arrays import LinearArray
+from sharpline.api.arrays import AnyArray, check_direction
 from sharpline.core import checks
 from sharpline.core.waves import add_lines
 from sharpline.errors import InputError
@@ -54,8 +54,9 @@ def simulate_tones(
 
 def simulate_snapshots(
     angle_deg: ArrayLike,
-    array: LinearArray,
+    array: AnyArray,
     *,
+    elevation_deg: ArrayLike = 0.0,
     amplitude: ArrayLike = 1.0,
     snr_db: float = 20.0,
     rows: int | None = None,
@@ -63,11 +64,13 @@ def simulate_snapshots(
 ) -> NDArray[np.complex128]:
     """Sources of random phase: (elements,) or (rows, elements). `snr_db` is per element, at amplitude 1."""
     angles = checks.real_vector("angle_deg", np.atleast_1d(angle_deg))
-    if np.abs(angles).max() > 90:
-        raise InputError("angles must lie within -90 and 90 degrees")
+    elevations = _each("elevation", elevation_deg, len(angles))
+    check_direction(array, angles, elevations)
     rng = np.random.default_rng(seed)
     coefficients = _coefficients(amplitude, len(angles), rows, len(array), rng)
-    snapshots = coefficients @ array.steering(angles).T + _noise((len(coefficients), len(array)), snr_db, rng)
+    snapshots = coefficients @ array.steering(angles, elevations).T + _noise(
+        (len(coefficients), len(array)), snr_db, rng
+    )
     return snapshots[0] if rows is None else snapshots
 
 

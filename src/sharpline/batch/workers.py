@@ -14,12 +14,18 @@ Answer = TypeVar("Answer")
 PIECE_SAMPLES = 2**14
 
 
+def worker_count(workers: int | None) -> int:
+    """All cores, by default."""
+    if workers is not None:
+        return whole_number("workers", workers, 1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def map_pieces(
     job: Callable[[Signals, int, int], Answer], signals: Signals, workers: int | None, piece_limit: int = 2**10
 ) -> Iterator[Answer]:
     """`job(signals, start, stop)` for consecutive pieces of at most `piece_limit` signals, in order."""
-    if workers is not None:
-        workers = whole_number("workers", workers, 1)
+    workers = workers if workers is None else worker_count(workers)
     if hasattr(signals.source, "dask"):
         yield from _map_blocks(job, signals, piece_limit)
         return
@@ -27,7 +33,7 @@ def map_pieces(
     if total == 1:
         yield job(signals, 0, 1)
         return
-    workers = workers or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    workers = worker_count(workers)
     # Many snapshots are compressed at once, and then cost little more than a few.
     weight = signals.samples * max(min(signals.rows, signals.samples), signals.rows // 16)
     size = max(1, min(PIECE_SAMPLES // weight, piece_limit, -(-total // workers)))

@@ -19,6 +19,7 @@ from sharpline.errors import InputError
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--angle", type=float, required=True, metavar="DEG", help="the reflector's angle from broadside")
+    add("--elevation", type=float, default=0.0, metavar="DEG", help="its elevation (default: 0)")
     add("--range", type=float, metavar="M", help="its rough range, for a radar (default: the strongest echo)")
     add("--output", "-o", required=True, metavar="FILE", help="the calibration file to write")
     add_config(parser, add_array(parser))
@@ -39,10 +40,14 @@ def run(args: Namespace) -> None:
             raise InputError("--output must name a file")
         if args.config:
             config = config_from(args)
-            calibration = calibrate_radar(read_radar(args, config), config, args.angle, range_m=args.range)
+            calibration = calibrate_radar(
+                read_radar(args, config), config, args.angle, elevation_deg=args.elevation, range_m=args.range
+            )
         else:
             array = array_from(args)
-            calibration = calibrate(read_snapshots(args, array).reshape(-1, len(array)), array, args.angle)
+            calibration = calibrate(
+                read_snapshots(args, array).reshape(-1, len(array)), array, args.angle, args.elevation
+            )
         calibration.save(path)
     figures = zip(20 * np.log10(np.abs(calibration.gains)), np.angle(calibration.gains, deg=True), strict=True)
     rows = [(str(element), f"{gain:z.2f}", f"{phase:z.1f}") for element, (gain, phase) in enumerate(figures)]

@@ -1,10 +1,11 @@
-"""Find the directions from which plane waves reach a linear array, in degrees from broadside.
+"""Find the directions from which plane waves reach an array, in degrees from boresight.
 
 The file holds one complex value per element. In a matrix or a table, each row is one snapshot.
 
 examples:
   sharpline doa snapshot.mat --ula 86 --count 2 --plot angles.png
   sharpline doa snapshots.npy --array 0,3,5,6,9,10 --rows snapshots --fov -30 30
+  sharpline doa ring.npy --circular 5 0.35 --rows snapshots --elevation 0 0
   sharpline doa cell.csv --positions 0 1.9 3.8 5.7 --wavelength 3.8 --calibration board.json
 """
 
@@ -22,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_array(parser)
     add = add_estimation(parser).add_argument
     add("--fov", type=float, nargs=2, metavar=("LO", "HI"), help="the angles where the wanted sources lie")
+    add("--elevation", type=float, nargs=2, metavar=("LO", "HI"), help="the same in elevation; equal ends fix it")
     add("--rows", choices=("independent", "snapshots"), help="separate scenes, or repeated looks at one scene")
     add("--calibration", metavar="FILE", help="from `sharpline calibrate`")
     add_output(parser)
@@ -48,7 +50,12 @@ def run(args: Namespace) -> None:
             numbers = np.flatnonzero(~np.ma.getmaskarray(samples).all(axis=1)).tolist()
             samples = samples[numbers]
         scenes = samples.reshape(-1, *samples.shape[-2 if repeated else -1 :])
-        setting = {"array": array, "fov_deg": args.fov, "snapshot_axis": 1 if repeated else None}
+        setting = {
+            "array": array,
+            "fov_deg": args.fov,
+            "elevation_deg": args.elevation,
+            "snapshot_axis": 1 if repeated else None,
+        }
         estimate = partial(estimate_directions, **setting, **estimate_options(args))
         blocks = estimate_blocks(signal_blocks(scenes, () if repeated else numbers), estimate, args.scheduler)
         first = write_estimates(output, "signal", blocks, len(scenes) == 1)

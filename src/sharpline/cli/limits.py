@@ -28,12 +28,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from sharpline.api.resolution import resolution_limits
+    from sharpline.report.limits import figures
 
     sampling = array_from(args) if args.samples is None else args.samples
     with open_output(args) as output:
         options = {name: getattr(args, name) for name in ("fs", "snapshots", "method", "trials", "seed", "workers")}
         limits = resolution_limits(sampling, args.snr, progress=True, **options)
-        figures = {name: value for name, value in vars(limits).items() if isinstance(value, str | float)}
-        output.records(limits, [figures], figures)
+        output.records(limits, [figures(limits)], figures(limits))
         if output.picture:
             limits.plot(output.picture)

@@ -31,12 +31,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     freq.add_argument("--real", action="store_true", help="cosines, not complex exponentials")
     add_array(doa)
     doa.add_argument("--angle", type=float, nargs="+", required=True, metavar="DEG", help="from broadside")
+    doa.add_argument("--elevation", type=float, nargs="+", default=0.0, metavar="DEG", help="default: 0")
     for kind in (freq, doa):
         kind.add_argument("--amplitude", type=float, nargs="+", default=1.0, metavar="A", help="default: 1")
         kind.add_argument("--rows", type=int, metavar="N", help="N signals or snapshots, each with new phases")
     add_config(radar)
     radar.add_argument(
-        "--reflector", type=numbers, action="append", required=True, metavar="R,V,DEG[,A]", help="m, m/s, degrees"
+        "--reflector", type=numbers, action="append", required=True, metavar="R,V,DEG[,A[,EL]]", help="m, m/s, degrees"
     )
     for kind in (freq, doa, radar):
         kind.add_argument(
@@ -56,10 +57,19 @@ def run(args: Namespace) -> None:
         own = {name: getattr(args, name) for name in ("amplitude", "decay", "chirp", "bandwidth", "real", "rows")}
         samples = simulate_tones(args.frequency, args.samples, args.fs, **own, **common)
     elif args.kind == "doa":
-        samples = simulate_snapshots(args.angle, array_from(args), amplitude=args.amplitude, rows=args.rows, **common)
+        samples = simulate_snapshots(
+            args.angle,
+            array_from(args),
+            elevation_deg=args.elevation,
+            amplitude=args.amplitude,
+            rows=args.rows,
+            **common,
+        )
     else:
-        if any(len(values) not in (3, 4) for values in args.reflector):
-            raise InputError("--reflector takes range, speed, angle and optionally amplitude, such as 5,0,-10")
+        if any(len(values) not in (3, 4, 5) for values in args.reflector):
+            raise InputError(
+                "--reflector takes range, speed, angle and optionally amplitude and elevation, such as 5,0,-10"
+            )
         samples = simulate_cube(config_from(args), [Reflector(*values) for values in args.reflector], **common)
     with reserve(args) as (path, _):
         if path is None:

@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--device", default="cpu", help="cpu (default) or cuda")
     parser.add_argument("--threads", type=int, metavar="N", help="default: all cores")
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
-    add_array(parser).required = False
+    add_array(parser, in_space=False).required = False
 
 
 def run(args: Namespace) -> None:

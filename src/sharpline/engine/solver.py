@@ -96,8 +96,9 @@ def _conclude(s: State, depth: int) -> None:
     score(s)
     measure_errors(s)
     weigh(s)
-    if (depth >= POSTERIOR and resolve_pairs(s)) or s.work.ridge > FELT_RIDGE:
-        s.work.ridge = wanted_ridge(s) * (1.0 if _has_spare_twin(s) else LAST_RIDGE)
+    has_twin = _has_spare_twin(s)
+    if (depth >= POSTERIOR and resolve_pairs(s)) or s.work.ridge > FELT_RIDGE or has_twin:
+        s.work.ridge = wanted_ridge(s) * (1.0 if has_twin else LAST_RIDGE)
         evaluate(s)
         measure_errors(s)
 

@@ -10,7 +10,7 @@ from sharpline.errors import InputError
 from sharpline.io import labels
 from sharpline.io.body import read_body
 from sharpline.io.capture import Capture
-from sharpline.io.columns import capture_from_table
+from sharpline.io.columns import Column, capture_from_table
 from sharpline.io.header import read_headings, read_rate
 from sharpline.io.layout import find_layout
 from sharpline.io.options import ReadOptions, option
@@ -21,15 +21,25 @@ _IN_DECIBELS = re.compile(r"(?i)(?:\b(?:sample|value|amplitude|waveform)[^\d,;\t
 
 
 def read_text(path: Path, options: ReadOptions) -> Capture:
+    return capture_from_text(utf8_of(path, options), options)
+
+
+def utf8_of(path: Path, options: ReadOptions) -> bytes:
     data = path.read_bytes()
     # Decoding would take a fifth of the time, and changes nothing in ASCII with ordinary line ends.
     if options.encoding != ReadOptions.encoding or not data.isascii() or re.search(rb"\r[^\n]", data[: 2**16]):
         data = path.read_text(encoding=options.encoding, errors="replace").encode()
-    return capture_from_text(data, options)
+    return data
 
 
 def capture_from_text(data: bytes, options: ReadOptions) -> Capture:
     """A capture of the table in UTF-8 `data`."""
+    columns, blank_rows, rate = columns_of(data, options)
+    return capture_from_table(columns, options, rate, blank_rows)
+
+
+def columns_of(data: bytes, options: ReadOptions) -> tuple[list[Column], dict[int, int], float | None]:
+    """The table's columns, its empty rows (row -> line), and the sample rate that its header states."""
     head = list(islice(io.BytesIO(data), _HEAD_LINES))
     lines = spread = [line.decode().rstrip("\r\n") for line in head]
     if len(head) == _HEAD_LINES:
@@ -48,4 +58,4 @@ def capture_from_text(data: bytes, options: ReadOptions) -> Capture:
         layout = replace(layout, columns=layout.columns + worded, stamps=layout.stamps + worded)
     may_be_one_row = options.column in (None, "all") and not any(headings[place].name for place in layout.columns)
     columns, blank_rows = read_body(data, sum(map(len, head[: layout.start])), layout, headings, may_be_one_row)
-    return capture_from_table(columns, options, read_rate(lines, layout), blank_rows)
+    return columns, blank_rows, read_rate(lines, layout)

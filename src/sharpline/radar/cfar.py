@@ -9,15 +9,33 @@ from numpy.typing import NDArray
 _TRAINING_STEPS = np.arange(4, 20, 2)
 # Single-precision FFTs leave spurs this far below the strongest cell.
 _ROUNDING_FLOOR = 1e-12
+# Training cells louder than so many times the noise hold other echoes, which must not hide this one.
+_LOUDEST_BACKGROUND = 6.0
+# The noise is measured over so many range bins, and at least so many cells.
+_FLOOR_BINS, _FLOOR_CELLS = 9, 256
+
+
+def noise_floor(power: NDArray[np.floating], channels: int) -> NDArray[np.float64]:
+    """The mean of noise's `power` at each range: a median over Doppler, and then over neighbouring ranges."""
+    from scipy.special import gammaincinv
+
+    rows = power[:: max(len(power) // 32, 1)]
+    reach = min(max(_FLOOR_BINS, _FLOOR_CELLS // len(rows)), power.shape[1]) // 2
+    profile = np.pad(np.median(rows, axis=0), reach, mode="reflect")
+    level = np.median(np.lib.stride_tricks.sliding_window_view(profile, 2 * reach + 1), axis=1)
+    return np.maximum(
+        level * (channels / gammaincinv(channels, 0.5)), _ROUNDING_FLOOR * power.max() + 1e-100, dtype=float
+    )
 
 
 def find_peaks(
-    power: NDArray[np.floating], channels: int, false_alarm: float
+    power: NDArray[np.floating], channels: int, false_alarm: float, floor: NDArray
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.floating]]:
     """Doppler bins, range bins and noise levels of the local maxima that stand out from their surroundings.
 
     `power` is (Doppler, range), summed over `channels`; both axes wrap. A peak must exceed the median of
-    its training cells along range and along Doppler, so a ridge in either direction is not detected.
+    its training cells along range and along Doppler, so a faint ridge in either direction is not detected. In
+    extended clutter it need only stand well over the noise's `floor`.
     `false_alarm` is the chance that a cell of white noise passes.
     """
     nearby = np.maximum(power, np.maximum(np.roll(power, 1, 0), np.roll(power, -1, 0)))
@@ -32,7 +50,7 @@ def find_peaks(
     medians = [np.sort(arm, axis=1)[:, arm.shape[1] // 2] for arm in arms if arm.shape[1]]
     factor, typical = _threshold(channels, tuple(arm.shape[1] for arm in arms if arm.shape[1]), false_alarm)
     level = np.max(medians, axis=0)
-    passed = power[dopplers, ranges] > factor * level
+    passed = power[dopplers, ranges] > factor * np.minimum(level, _LOUDEST_BACKGROUND * floor[ranges])
     return dopplers[passed], ranges[passed], level[passed] * (channels / typical)
 
 

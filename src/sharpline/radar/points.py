@@ -15,7 +15,7 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class PointCloud(Tabled):
-    """One entry per reflector, ordered by frame, range and angle. One cell's reflectors share its range."""
+    """One entry per reflector, ordered by frame, range and angle. Ranges hold at the middle of the frame."""
 
     REPORT: ClassVar[str] = "points"
     FIELDS: ClassVar[tuple[str, ...]] = (
@@ -28,31 +28,60 @@ class PointCloud(Tabled):
         "amplitude",
         "snr_db",
         "probability",
+        "elevation_deg",
+        "elevation_std_deg",
+        "speed_wrap_mps",
     )
+    #: Of a table, in order.
+    COLUMNS: ClassVar[tuple[str, ...]] = (*FIELDS[:9], "x_m", "y_m", "z_m", *FIELDS[9:])
 
     frame: NDArray[np.intp]
     range_m: Floats
     range_std_m: Floats
     speed_mps: Floats  #: positive away from the radar
     speed_std_mps: Floats
-    angle_deg: Floats
+    speed_wrap_mps: Floats  #: speeds that differ by this would look the same
+    angle_deg: Floats  #: the azimuth
     angle_std_deg: Floats
-    amplitude: Floats  #: per sample, less up to 1.4 dB per FFT for an echo between bins
-    snr_db: Floats  #: of the range-Doppler cell, per element
+    elevation_deg: Floats  #: 0 unless `has_elevation`
+    elevation_std_deg: Floats
+    amplitude: Floats  #: per sample
+    snr_db: Floats  #: in the range-Doppler map, per element
     probability: Floats
     method: str
     map: RangeDopplerMap  #: of the first frame
-    notes: tuple[str, ...] = ()
+    has_elevation: bool = False
+    frame_period_s: float = np.nan
+    capture_notes: tuple[str, ...] = ()
+
+    @property
+    def may_wrap(self) -> NDArray[np.bool_]:
+        """Whose speed is known only as far as one transmitter's chirps tell."""
+        speeds = self.map.speed_mps
+        return self.speed_wrap_mps < 1.5 * len(speeds) * np.ptp(speeds[:2])
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if not (doubtful := self.may_wrap).any():
+            return self.capture_notes
+        which = "any point" if doubtful.all() else f"{doubtful.sum()} of the points"
+        limit = self.speed_wrap_mps[doubtful][0] / 2
+        return (*self.capture_notes, f"the speed of {which} would have wrapped if it were beyond ±{limit:.3g} m/s")
 
     @property
     def x_m(self) -> Floats:
         """Along the array, towards positive angles."""
-        return self.range_m * np.sin(np.radians(self.angle_deg))
+        return self.range_m * np.sin(np.radians(self.angle_deg)) * np.cos(np.radians(self.elevation_deg))
 
     @property
     def y_m(self) -> Floats:
         """Along broadside."""
-        return self.range_m * np.cos(np.radians(self.angle_deg))
+        return self.range_m * np.cos(np.radians(self.angle_deg)) * np.cos(np.radians(self.elevation_deg))
+
+    @property
+    def z_m(self) -> Floats:
+        """Up."""
+        return self.range_m * np.sin(np.radians(self.elevation_deg))
 
     def __len__(self) -> int:
         return len(self.frame)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sharpline.core.view import unit_vectors
 from sharpline.errors import InputError
 from sharpline.radar.config import SPEED_OF_LIGHT, RadarConfig
 from sharpline.simulate import Seed, complex_noise
@@ -13,7 +14,7 @@ from sharpline.simulate import Seed, complex_noise
 
 @dataclass(frozen=True)
 class Reflector:
-    """A point in the far field. Its range holds at the middle of the frame; speed is positive away."""
+    """A point in the far field. Its range is from the array's centre, in mid-frame; speed is positive away."""
 
     range_m: float
     speed_mps: float = 0.0
@@ -32,7 +33,8 @@ def simulate_cube(
 ) -> NDArray[np.complex64]:
     """One frame (loops, virtual elements, samples) of `gains * sum(A exp(2j pi f(t) delay(t))) + noise`.
 
-    `f` is the carrier as it sweeps. `snr_db` is per sample, for amplitude 1. `gains` are per virtual element.
+    `f` is the carrier as it sweeps. `snr_db` is per sample, for amplitude 1. `gains` are per virtual element,
+    on top of the configuration's.
     """
     if config.samples is None or config.loops is None:
         raise InputError("simulating a radar needs samples and loops in its configuration")
@@ -42,13 +44,13 @@ def simulate_cube(
     time = 1e-6 * config.chirp_period_us * chirp + fast
     carrier = 1e9 * config.start_frequency_ghz + 1e12 * config.slope_mhz_per_us * fast
     wavelength = config.wavelength(config.samples)
-    along = config.sign * wavelength * config.positions(config.samples)[:, None]
-    across = wavelength / 2 * config.heights[:, None]
+    places = wavelength * config.places(config.samples)
 
     cube = np.zeros(time.shape, np.complex128)
     for point in reflectors:
-        path = 2 * (point.range_m + point.speed_mps * (time - time.mean()))
-        path += along * np.sin(np.radians(point.angle_deg)) + across * np.sin(np.radians(point.elevation_deg))
+        path = 2 * (point.range_m + config.range_bias_m + point.speed_mps * (time - time.mean()))
+        towards = unit_vectors(*np.radians([point.angle_deg, point.elevation_deg]))[::2]
+        path += ((places - places.mean(axis=0)) @ towards)[:, None]
         cube += point.amplitude * np.exp(2j * np.pi * carrier * path / SPEED_OF_LIGHT)
     noise = 10 ** (-snr_db / 20) * complex_noise(cube.shape, seed)
-    return (cube * np.reshape(gains, (-1, 1)) + noise).astype(np.complex64)
+    return (cube * (np.ravel(gains) * config.channel_gains)[:, None] + noise).astype(np.complex64)

@@ -21,7 +21,12 @@ def component_fields(result: Estimates) -> list[str]:
     if isinstance(result, Lines):
         shapes = ["decay", "decay_std", "chirp", "chirp_std", "bandwidth"]
         return ["frequency", "frequency_std", *shared, "amplitude_std", "phase_std", *shapes]
-    return ["angle_deg", "angle_std_deg", *shared, "amplitude_std", "phase_std"]
+    elevation = ["elevation_deg", "elevation_std_deg"] * has_elevation(result)
+    return ["angle_deg", "angle_std_deg", *shared, "amplitude_std", "phase_std", "bandwidth", *elevation]
+
+
+def has_elevation(result: Estimates) -> bool:
+    return isinstance(result, Sources) and result.has_elevation
 
 
 def signal_fields(result: Estimates) -> list[str]:
@@ -45,7 +50,7 @@ def describe(result: Estimates, periods: bool = False) -> str:
         shown = [index for index, _ in zip(np.ndindex(result.batch_shape), range(MOST_PRINTED), strict=False)]
         table = describe_many("signal", [(",".join(map(str, index)), result[index]) for index in shown])
         return table + (f"\n... and {total - len(shown)} more signals" if total > len(shown) else "")
-    broad = int(np.sum(result.bandwidth > 0)) if isinstance(result, Lines) else 0
+    broad = int(np.sum(result.bandwidth > 0))
     found = counted(result.count - broad, noun(result)) + f" and {counted(broad, 'broad component')}" * bool(broad)
     summary = [
         f"{found} by {result.method}",
@@ -80,7 +85,7 @@ def located(result: Estimates) -> tuple[NDArray[np.float64], NDArray[np.float64]
     if isinstance(result, Lines):
         return result.frequency, result.frequency_std, axis_label(result.unit)
     assert isinstance(result, Sources)
-    return result.angle_deg, result.angle_std_deg, "angle (deg)"
+    return result.angle_deg, result.angle_std_deg, "azimuth (deg)" if result.has_elevation else "angle (deg)"
 
 
 def periods_of(lines: Lines) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -105,6 +110,10 @@ def _cells(result: Estimates, periods: bool) -> dict[str, list[str]]:
 
     location, std, heading = located(result)
     cells = {heading: errors(location, std, np.ones(len(location), bool))}
+    if isinstance(result, Sources):
+        if result.has_elevation:
+            cells["elevation (deg)"] = errors(result.elevation_deg, result.elevation_std_deg)
+        cells["width (deg)"] = plain(np.where(result.bandwidth > 0, result.bandwidth, np.nan), ".3g")
     if isinstance(result, Lines) and periods:
         cells[f"period ({period_unit(result.unit)})"] = errors(*periods_of(result))
     cells |= {

@@ -6,23 +6,30 @@ from sharpline.report.text import counted, render, with_error
 
 
 def describe(cloud: PointCloud) -> str:
-    header = ["frame", "range (m)", "speed (m/s)", "angle (deg)", "amplitude", "cell SNR (dB)", "probability", ""]
-    rows = [
-        [
-            str(cloud.frame[k]),
-            with_error(cloud.range_m[k], cloud.range_std_m[k]),
-            with_error(cloud.speed_mps[k], cloud.speed_std_mps[k]),
-            with_error(cloud.angle_deg[k], cloud.angle_std_deg[k]),
-            f"{cloud.amplitude[k]:.3g}",
-            f"{cloud.snr_db[k]:.1f}",
-            f"{cloud.probability[k]:.2f}",
-            "near endfire" if abs(cloud.angle_deg[k]) > ENDFIRE_DEG else "",
-        ]
-        for k in range(len(cloud))
-    ]
-    parts = [f"{counted(len(cloud), 'point')}; angles by {cloud.method}", *([render(header, rows)] if rows else [])]
+    cells = {
+        "frame": list(map(str, cloud.frame)),
+        "range (m)": list(map(with_error, cloud.range_m, cloud.range_std_m)),
+        "speed (m/s)": list(map(with_error, cloud.speed_mps, cloud.speed_std_mps)),
+        "azimuth (deg)" if cloud.has_elevation else "angle (deg)": list(
+            map(with_error, cloud.angle_deg, cloud.angle_std_deg)
+        ),
+    }
+    if cloud.has_elevation:
+        cells["elevation (deg)"] = list(map(with_error, cloud.elevation_deg, cloud.elevation_std_deg))
+    doubts = {
+        "near endfire": abs(cloud.angle_deg) > ENDFIRE_DEG,
+        "speed may wrap": cloud.may_wrap & ~cloud.may_wrap.all(),
+    }
+    cells |= {
+        "amplitude": [f"{value:.3g}" for value in cloud.amplitude],
+        "SNR (dB)": [f"{value:.1f}" for value in cloud.snr_db],
+        "probability": [f"{value:.2f}" for value in cloud.probability],
+        "": [", ".join(tag for tag, holds in doubts.items() if holds[k]) for k in range(len(cloud))],
+    }
+    parts = [f"{counted(len(cloud), 'point')} by {cloud.method}"]
+    parts += [render(list(cells), zip(*cells.values(), strict=True))] if len(cloud) else []
     return "\n".join(parts + [f"Note: {note}." for note in cloud.notes])
 
 
 def columns(cloud: PointCloud) -> dict[str, object]:
-    return {name: getattr(cloud, name) for name in ("frame", *PointCloud.FIELDS, "x_m", "y_m")}
+    return {name: getattr(cloud, name) for name in ("frame", *PointCloud.COLUMNS)}

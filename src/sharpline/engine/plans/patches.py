@@ -16,8 +16,8 @@ from sharpline.engine.plans.plan import Plan, common_values, finished
 #: Echoes are sought and fitted up to so many bins past a patch's last, as they leak into it.
 SCANNED_MARGIN, FITTED_MARGIN = 1.0, 2.5
 CELLS_PER_BIN = 2
-#: Shorter axes are taken whole, without a window.
-FEWEST_WINDOWED = 8
+#: Fewer points leave no room for a window's main lobe.
+FEWEST_WINDOWED = 4
 #: Of work, per channel and echo that a patch can hold.
 BUDGET = 2**17
 
@@ -34,7 +34,7 @@ class Axis(NamedTuple):
 
     offsets: NDArray[np.intp]  #: of those bins
     whitener: NDArray  #: (outputs, bins); an echo at the centre comes out with about unit power
-    noise_gain: float  #: what it leaves of the noise's power per sample
+    noise_gain: float  #: the outputs' noise power, over the bins'
     nodes: NDArray[np.float64]
     filter: NDArray  #: (outputs, nodes): the same outputs from an echo's values at the nodes
     cells: NDArray[np.float64]
@@ -69,7 +69,7 @@ def make_axis(size: int, half: int, notch: int | None) -> Axis:
     cells = cells[cells != notch]
     scan = responses(cells).conj().T
     scan /= np.linalg.norm(scan, axis=1, keepdims=True)
-    return Axis(offsets, whitener, len(whitener) / size, nodes, filter_, cells, scan, reach)
+    return Axis(offsets, whitener, len(whitener) / size / np.sum(window(size) ** 2), nodes, filter_, cells, scan, reach)
 
 
 def patch_plan(

@@ -233,7 +233,8 @@ def _try_noise_first(s: State) -> None:
 def _is_chance_crowd(s: State) -> bool:
     """The first toll spends `false_alarm` on lone lines, so several, of which none would pass alone, pay more."""
     none, one = s.work.simplest[0], s.work.simplest[1]
-    return s.settings.count < 0 and s.fit.count > 1 and none < min(one, s.fit.score + s.prior.chance_crowd)
+    more = max(s.prior.chance_crowd - (s.fit.count - 2) * s.work.line_toll, 0.0)  # a larger crowd has paid it in tolls
+    return s.settings.count < 0 and s.fit.count > 1 and none < min(one, s.fit.score + more)
 
 
 @inner

@@ -181,7 +181,9 @@ def refine(s: State, tolerance: float, abandon_above: float) -> None:
                 continue
         else:
             fit.variance = misfit(s, fit.rss, used)[1]
-            ridge, enough = wanted_ridge(s), min(tolerance * fit.variance, 0.02 * fit.rss + 1e-3 * fit.variance)
+            # What the ridge itself leaves is no noise. Counted as that, it would keep a crowd's ridge from falling.
+            ridge = wanted_ridge(s) * max(1 - work.ridge**2 * work.penalty / (fit.rss + 1e-300), 0.1)
+            enough = min(tolerance * fit.variance, 0.02 * fit.rss + 1e-3 * fit.variance)
             stale_ridge = work.ridge > 3 * ridge and work.ridge**2 * work.penalty > 0.02 * enough
             work.ridge, cost, damping = ridge, fit.rss + ridge * work.penalty, damping / 4
             linearise(s)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sharpline.api.results import Estimates, Lines, Sources, SpatialSpectrum, Spectrum
 from sharpline.api.tracking import Track
 from sharpline.report.estimates import located
+from sharpline.report.plot import sky
 from sharpline.report.plot.fit import FitCurves, fit_curves
 from sharpline.report.plot.spectra import Curves
 from sharpline.report.plot.style import ESTIMATE, ORDINARY, RESIDUAL, decibels
@@ -25,9 +26,12 @@ def draw_estimates(
     if signals > MOST_PANELS:
         _scatter(figure, result, np.arange(signals), "signal")
         return
-    curves = None if over is None else Curves.of(over)
     if data is not None and result.batch_shape and result.axes is not None:
         data = np.moveaxis(data, result.axes, range(-len(result.axes), 0))
+    if isinstance(result, Sources) and sky.is_wanted(result):
+        sky.draw_sources(figure, result, over, data)
+        return
+    curves = None if over is None else Curves.of(over)
 
     def paint(axes: Axes, row: int, index: tuple, band: tuple[float, float] | None = None) -> None:
         one = result[index] if index else result

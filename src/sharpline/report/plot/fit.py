@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sharpline.api.arrays import LinearArray
 from sharpline.api.objects import unwrap
 from sharpline.api.results import Estimates, Lines, Sources
 from sharpline.core.fourier import fourier
@@ -16,7 +17,10 @@ MOST_DIRECT_WORK = 2**30
 
 
 class FitCurves(NamedTuple):
-    """Each is the squared amplitude that a steady line at that point of `grid` would need to show so."""
+    """Each is the squared amplitude that a steady line at that point of `grid` would need to show so.
+
+    Over both angles they are (elevations, azimuths).
+    """
 
     grid: NDArray[np.float64]
     data: NDArray[np.float64]
@@ -38,10 +42,15 @@ def fit_curves(result: Estimates, data: ArrayLike, band: tuple[float, float] | N
     if isinstance(result, Sources):
         array = result.array
         rows = rows if array.calibration is None else rows / array.calibration.gains
-        low, high = band or (-90, 90)
-        grid = np.linspace(low, high, 1801)
-        beams = array.steering(grid).conj()[present] / present.sum()
-        return _curves(grid, rows[..., present] @ beams)
+        present[result.dead[result.dead >= 0]] = False
+        azimuth, elevation = (np.degrees(each) for each in result.sight.grid(None))
+        if isinstance(array, LinearArray) or band:
+            azimuth = np.linspace(*band or (-90, 90), 1801)
+        # The triangular factor has the snapshots' beam power, in few rows.
+        sides = np.array([rows[0], rows[1], rows[0] - rows[1]])[..., present] / (present.sum() * rows.shape[1] ** 0.5)
+        sides = np.linalg.qr(sides, mode="r")
+        powers = [np.sum(np.abs(sides @ array.steering(azimuth, up).conj()[present]) ** 2, axis=1) for up in elevation]
+        return FitCurves(azimuth, *(np.stack(powers, axis=1) if result.has_elevation else powers[0]))
 
     clock = result.clock
     order = np.flatnonzero(present)[np.argsort(clock.positions()[present])]

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from sharpline.api.imaging import RangeProfiles
 from sharpline.api.resolution import Limits
 from sharpline.api.results import SpatialSpectrum, Spectrum
-from sharpline.report.plot.style import ESTIMATE, ORDINARY, decibels
+from sharpline.report.plot import sky
+from sharpline.report.plot.style import ESTIMATE, LEVELS, ORDINARY, decibels
 from sharpline.report.units import axis_label
 
 _IMAGE_RANGE_DB = 35
 _CURVE_RANGE_DB = 80
 _IMAGE_COLUMNS = 700
-_LEVELS = {"power": "power (dB)", "pseudo": "pseudo-spectrum (dB)", "lines": "line strength"}
 
 
 class Curves(NamedTuple):
@@ -42,7 +42,11 @@ class Curves(NamedTuple):
 def draw_spectrum(
     figure: Figure, spectrum: Spectrum | SpatialSpectrum, over: Spectrum | SpatialSpectrum | None = None
 ) -> None:
-    _panels(figure, [Curves.of(each) for each in (over, spectrum) if each is not None], "signal")
+    shown = [each for each in (over, spectrum) if each is not None]
+    if isinstance(spectrum, SpatialSpectrum) and spectrum.elevation_deg is not None:
+        sky.draw_spectra(figure, shown)
+    else:
+        _panels(figure, [Curves.of(each) for each in shown], "signal")
 
 
 def draw_profiles(figure: Figure, profiles: RangeProfiles) -> None:
@@ -54,6 +58,8 @@ def draw_profiles(figure: Figure, profiles: RangeProfiles) -> None:
 def draw_limits(figure: Figure, limits: Limits) -> None:
     axes = figure.subplots()
     axes.plot(limits.offset, limits.pattern_db, color=ORDINARY, label="beam pattern")
+    if limits.elevation:
+        axes.plot(limits.elevation.offset, limits.elevation.pattern_db, "--", color=ORDINARY, label="in elevation")
     if np.isfinite(limits.separation):
         pair = np.array([-0.5, 0.5]) * limits.separation
         label = f"closest pair that {limits.method} resolves at {limits.snr_db:g} dB"
@@ -70,7 +76,7 @@ def _panels(figure: Figure, panels: list[Curves], row_label: str) -> None:
         for axes, curves in zip(stacked, panels, strict=True):
             levels = curves.levels[0]
             axes.plot(curves.grid, levels, color=ESTIMATE if curves is panels[-1] else ORDINARY, linewidth=1)
-            axes.set(ylabel=_LEVELS[curves.kind], title=curves.method, xlim=curves.grid[[0, -1]])
+            axes.set(ylabel=LEVELS[curves.kind], title=curves.method, xlim=curves.grid[[0, -1]])
             axes.set_ylim(bottom=max(levels.min(), levels.max() - _CURVE_RANGE_DB))
             axes.grid()
         stacked[-1].set_xlabel(panels[-1].label)
@@ -136,4 +142,4 @@ def _image(figure: Figure, axes: Axes, curves: Curves) -> None:
     image = axes.imshow(levels, extent=extent, origin="lower", aspect="auto", vmin=low, vmax=high)
     axes.set(xlabel=curves.label, title=curves.method)
     axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    figure.colorbar(image, ax=axes, label=_LEVELS[curves.kind])
+    figure.colorbar(image, ax=axes, label=LEVELS[curves.kind])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 ESTIMATE, ORDINARY, RESIDUAL = "#c4342b", "#6b7a8f", "#1f77b4"
+LEVELS = {"power": "power (dB)", "pseudo": "pseudo-spectrum (dB)", "lines": "line strength"}
 STYLE: dict[Any, Any] = {
     "figure.figsize": (8, 4.2),
     "figure.constrained_layout.use": True,
