@@ -27,6 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--calibration", metavar="FILE", help="from `sharpline calibrate`")
     add("--frames", type=_frames, metavar="A:B", help="such as 7, 0:100 or ::10, counting from 0 (default: all)")
     add("--remove-static", action="store_true", help="subtract what does not move")
+    add(
+        "--effort", type=float, default=1.0, metavar="X", help="multiplies the work per frame, for clutter (default: 1)"
+    )
     add("--cfar-false-alarm", type=float, default=1e-6, metavar="P", help="per range-Doppler cell (default: 1e-6)")
     add = add_estimation(parser, cluster=False).add_argument
     add("--fov", type=float, nargs=2, metavar=("LO", "HI"), help="the angles where the wanted points lie")
@@ -47,7 +50,10 @@ def run(args: Namespace) -> None:
 
     config = config_from(args)
     with open_output(args) as output:
-        options = {name: getattr(args, name) for name in ("frames", "calibration", "remove_static", "cfar_false_alarm")}
+        options = {
+            name: getattr(args, name)
+            for name in ("frames", "effort", "calibration", "remove_static", "cfar_false_alarm")
+        }
         options |= estimate_options(args) | {"fov_deg": args.fov, "elevation_deg": args.elevation}
         clouds = stream_points(read_radar(args, config), config, progress=True, **options)
         first = next(clouds)

@@ -134,7 +134,7 @@ def write_summary(s: State, out: Any, trend: NDArray) -> None:
         out["power"] = out["residual_power"] = 0.0
     out["noise_power"] = left / values * settings.numbers / max(settings.numbers - freedom_used(s), 0.5)
     out["crowded"], out["coloured"] = (
-        settings.count < 0 and (fit.count >= (MANY if is_spent(s) else settings.capacity)),
+        settings.count < 0 and (fit.count >= (MANY * (not settings.is_patch) if is_spent(s) else settings.capacity)),
         is_coloured(fit.noise[0]),
     )
     out["belief"] = fit.belief

@@ -37,6 +37,8 @@ SLOTS = TREND_TERMS // 2 + JOINT_COMPONENTS
 PARAMETERS = DIMENSIONS * JOINT_COMPONENTS
 #: A radar's patch has at most so many bins, nodes and cells of its scan, along range and along speed.
 PATCH_BINS, PATCH_NODES, PATCH_CELLS = 15, 32, 40
+#: Terms of each series in its atoms, and its channels.
+PATCH_TERMS, PATCH_CHANNELS = 24, 1024
 
 SECTIONS, ORDER = 6, 24
 #: Entries of `NOISE.value`: three, and then three for each section.
@@ -67,6 +69,7 @@ SETTINGS = record(
     *[(name, "f8", (3,)) for name in ("radius", "lift")],
     ("frame", "f8", (4, 3)),  # and last the normal
     ("box", "f8", (4,)),  # the field of view: two azimuths and two elevations
+    ("mixes_wraps", "?"),  # echoes in one cell of a patch may have different wraps of their speed
     ("reach", "f8", (2,)),  # of a patch's range and speed to each side
     *[(name, "i8") for name in ("channels", "run")],  # whose errors have a known structure; the samples of each
     ("structure", "f8"),  # how much more such errors turn a direction than independent ones of the same misfit
@@ -159,11 +162,11 @@ RIVAL = record(("count", "i8"), ("belief", "f8"), ("signature", "f8"), ("place",
 #: What a radar's patch has beyond the settings; see `model.patch`.
 PATCH = record(
     *[(f"{axis}_{name}", "i8") for axis in ("range", "speed") for name in ("bins", "cells")],
-    *[(name, "i8") for name in ("fast_nodes", "slow_nodes")],
+    *[(name, "i8") for name in ("fast_nodes", "slow_nodes", "loops")],
+    ("wraps", "i8"),  # of the speed, that the transmitters' turns tell apart
     *[(name, "f8") for name in ("sweep", "dwell")],  # the carrier's change over its mean; a chirp's share of a frame
     *[(name, "f8", (PATCH_NODES,)) for name in ("fast", "slow")],
-    ("fast_filter", "c16", (PATCH_NODES, PATCH_BINS)),
-    ("slow_filter", "c16", (PATCH_BINS, PATCH_NODES)),
+    *[(name, "c16", (PATCH_NODES, PATCH_BINS)) for name in ("fast_filter", "slow_filter")],
     *[(name, "f8", (PATCH_CELLS,)) for name in ("ranges", "speeds")],
     *[(name, "c16", (PATCH_CELLS, PATCH_BINS)) for name in ("range_scan", "speed_scan")],
 )
@@ -175,9 +178,14 @@ WORK = record(
     ("detectable", "f8"),  # the level that a lone line needs
     ("row_energy", "f8", (STRONG_ROWS,)),
     ("centre_speed", "f8"),  # of a patch, in bins
-    ("slow_responses", "f8", (2, PATCH_BINS, 2, PATCH_NODES)),
-    ("node_waves", "f8", (2, PATCH_NODES)),
-    ("patch_kernels", "f8", (PATCH_NODES, 2, PATCH_BINS**2 + 3)),
+    ("speed_energy", "f8", (PATCH_CELLS,)),
+    # The echo that was filled last.
+    ("migration", "f8"),
+    *[(name, "i8") for name in ("migration_terms", "squint_terms")],
+    ("node_values", "c16", (PATCH_NODES,)),
+    ("channel_weights", "c16", (PATCH_CHANNELS, PATCH_TERMS)),
+    *[(name, "c16", (2 * PATCH_TERMS, PATCH_BINS)) for name in ("fast_moments", "slow_moments")],
+    ("patch_kernels", "f8", (PATCH_TERMS, 2, PATCH_BINS**2 + 3)),
     # The whitening filter in force.
     *[(name, "i8") for name in ("stamps", "loaded_stamp")],
     ("log_det", "f8"),

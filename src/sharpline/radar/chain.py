@@ -14,8 +14,10 @@ from sharpline.api.directions import estimate_directions
 from sharpline.batch.progress import blocks
 from sharpline.batch.run import pose
 from sharpline.batch.workers import worker_count
+from sharpline.core.checks import real_number
 from sharpline.core.sampling import Interval
 from sharpline.core.view import unit_vectors
+from sharpline.errors import InputError
 from sharpline.methods.likelihood import MaximumLikelihood
 from sharpline.methods.registry import MethodLike, resolve
 from sharpline.radar.config import RadarConfig
@@ -50,6 +52,7 @@ def stream_points(
     fov_deg: Interval | None = None,
     elevation_deg: Interval | None = None,
     false_alarm: float = 0.01,
+    effort: float = 1.0,
     workers: int | None = None,
     device: str = "cpu",
     progress: bool = False,
@@ -65,8 +68,11 @@ def stream_points(
         remove_static: subtract what does not move within a frame.
         method: "auto" and "ml" fit all coordinates together. Any other method, or a `count`, finds only azimuths,
             in each detected cell.
+        effort: multiplies the work that a frame may take. More of it digs deeper into clutter.
         count, max_count: of the points of one detection. The rest is as in `estimate_directions`.
     """
+    if not 0 < real_number("effort", effort) <= 1e3:
+        raise InputError(f"effort must lie above 0 and at most at 1000, not {effort}")
     recording = open_frames(data, as_config(config), frames)
     chosen, (loops, _, samples) = resolve(method, directions=True), recording.shape
     is_joint = isinstance(chosen, MaximumLikelihood) and count is None and device == "cpu"
@@ -75,7 +81,7 @@ def stream_points(
     if is_joint:
         assert isinstance(chosen, MaximumLikelihood)
         posed = pose(optics.aperture(sector), 1, count, max_count, false_alarm, device)
-        fitter = EchoFitter(optics, posed.sampling, loops, posed.false_alarm, remove_static, chosen.prior)
+        fitter = EchoFitter(optics, posed.sampling, loops, posed.false_alarm, remove_static, chosen.prior, effort)
     options = {"count": count, "max_count": max_count, "false_alarm": false_alarm, "workers": workers, "device": device}
     threads = worker_count(workers)
     with ThreadPoolExecutor(threads) as pool:
@@ -133,6 +139,7 @@ def _joint_points(echoes: Echoes, cells: Detections, fitter: EchoFitter) -> dict
         "amplitude": echoes.amplitude,
         "snr_db": 10 * np.log10(echoes.amplitude**2 / cells.floor[echoes.peak] + 1e-30),
         "probability": table["probability"].copy(),
+        "crowded": echoes.crowded,
     }
 
 
@@ -157,6 +164,7 @@ def _cell_points(cells: Detections, optics: Optics, takes_all: bool, **options: 
         field: getattr(cells, field)[cell]
         for field in ("range_m", "range_std_m", "speed_mps", "speed_std_mps", "snr_db")
     }
+    shared["crowded"] = np.zeros(len(cell), bool)
     shared["speed_wrap_mps"] = np.full(len(cell), optics.config.speed_bin(optics.samples, len(speeds)) * len(speeds))
     return shared | {field: np.concatenate([part[1][field] for part in parts]) for field in names}
 

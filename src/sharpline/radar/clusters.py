@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from sharpline.core.steering import wrap
 
-#: In bins: how near a peak must be to join a cluster, the longest side of one, and the patch's margin around it.
-JOINS, LONGEST, MARGIN = 3, 4, 3
+#: In bins: how near a peak must be to join a cluster, the longest side of one, and the patch's least margin around it.
+JOINS, LONGEST, MARGIN = 3, 4, 2
 
 
 class Cluster(NamedTuple):
@@ -17,11 +17,11 @@ class Cluster(NamedTuple):
     half: tuple[int, int]  #: the patch's bins to each side
 
 
-def cluster_peaks(bins: NDArray, kinds: NDArray, loops: int) -> list[Cluster]:
-    """`bins` are (peaks, 2), Doppler and range, strongest first. Only peaks of the same kind are joined."""
+def cluster_peaks(bins: NDArray, loops: int) -> list[Cluster]:
+    """`bins` are (peaks, 2), Doppler and range, strongest first."""
     apart = bins[None] - bins[:, None]
     apart[..., 0] = wrap(apart[..., 0], loops)
-    near = (np.abs(apart).max(axis=-1) <= JOINS) & (kinds[:, None] == kinds)
+    near = np.abs(apart).max(axis=-1) <= JOINS
     is_free, clusters = np.ones(len(bins), bool), []
     for first in range(len(bins)):
         if is_free[first]:

@@ -146,8 +146,8 @@ class RadarConfig:
         return (-limits[0], limits[0]), (-limits[1], limits[1])
 
     def wavelength(self, samples: int) -> float:
-        """Metres, at the middle of the sampled sweep, which is where a range bin takes its phase."""
-        sweep_ghz = 1e-3 * self.slope_mhz_per_us * samples / self.sample_rate_msps
+        """Metres, at the middle of the sampled sweep."""
+        sweep_ghz = 1e-3 * self.slope_mhz_per_us * (samples - 1) / self.sample_rate_msps
         return SPEED_OF_LIGHT / (1e9 * (self.start_frequency_ghz + sweep_ghz / 2))
 
     def range_bin(self, samples: int) -> float:

@@ -12,6 +12,8 @@ from sharpline.radar.cfar import find_peaks, noise_floor
 from sharpline.radar.config import SPEED_OF_LIGHT
 from sharpline.radar.optics import Optics
 
+# Of the range axis.
+_SKIRT = 0.05
 # Correlation of the noise in three neighbouring bins under a Hann window.
 _HANN_CORRELATION = np.array([[1, 2 / 3, 1 / 6], [2 / 3, 1, 2 / 3], [1 / 6, 2 / 3, 1]])
 
@@ -58,7 +60,10 @@ def detect(
     dopplers, ranges, noise = find_peaks(power, row.size, cfar_false_alarm, floor)
     range_bins = samples if np.iscomplexobj(frame) and not config.image_band else samples // 2
     # Bin 0 holds the ADC's offset, and the last bin its leakage.
-    inside = np.flatnonzero((ranges > 0) & (ranges < min(range_bins, samples - 1)))
+    is_offset = (ranges == 0) | (ranges >= min(range_bins, samples - 1))
+    # The antennas' coupling, which is still, has a skirt at negative ranges.
+    is_offset |= (dopplers == 0) & (ranges >= (1 - _SKIRT) * samples) & (power[0, ranges] < power[0, :3].max())
+    inside = np.flatnonzero(~is_offset)
     inside = inside[np.argsort(-power[dopplers[inside], ranges[inside]])]
     dopplers, ranges, noise = dopplers[inside], ranges[inside], noise[inside]
 

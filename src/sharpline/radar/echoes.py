@@ -1,7 +1,8 @@
 """Fitting each cluster of detections jointly in range, speed, azimuth and elevation."""
 
 from concurrent.futures import Executor
-from typing import Any, NamedTuple
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from sharpline.core.problem import COMPONENT, Problem
 from sharpline.core.steering import wrap
 from sharpline.engine import solver, whole
 from sharpline.engine.model.prior import Prior
-from sharpline.engine.plans.patches import Axis, make_axis, patch_plan
+from sharpline.engine.plans.patches import Axis, Timing, make_axis, patch_plan
 from sharpline.engine.plans.plan import Plan
 from sharpline.radar.clusters import Cluster, cluster_peaks
 from sharpline.radar.detection import Detections
@@ -19,20 +20,23 @@ from sharpline.radar.optics import Optics
 
 #: Echoes in one patch, those that leak in from beside it included.
 CAPACITY = 12
+#: Clutter has no end of echoes, so a frame has a budget of work, as `state.SETTINGS` counts it: so much per sample.
+FRAME_WORK = 160
+#: Per channel: the least for a frame and for a patch, and that at which a patch can afford a bin more to each side.
+LEAST_FRAME_WORK, LEAST_PATCH_WORK, ROOMY_WORK = 3 * 2**20, 2**16, 3 * 2**17
 #: A patch's atoms are true to this share of their energy.
 FIDELITY = 1e-8
 #: Nearer than so many range bins lies the ADC's offset.
 NEAREST_BINS = 0.5
-#: Another wrap of the speed is fitted too if its best beam has this share of the unwrapped one's power.
-RIVAL_BEAM = 0.9
-#: In nats: the price of a wrapped speed, and more where it would look still; and the lead that settles a wrap.
-WRAP_PRICE, STILL_PRICE, SETTLED = 3.0, 10.0, 4.0
+#: Another wrap of the speed is ruled out if its best beam lacks this share of the power, and so many nats.
+SETTLED_SHARE, SETTLED = 0.05, 4.0
 
 
 class Echoes(NamedTuple):
     table: NDArray  #: `COMPONENT`s, with the beat frequency in `decay` and the speed in `chirp`, in bins
     amplitude: NDArray[np.float64]
     peak: NDArray[np.intp]  #: the detection that each belongs to
+    crowded: NDArray[np.bool_]  #: its patch seems to hold more echoes than were fitted
     is_unwrapped: NDArray[np.bool_]  #: the transmitters' turns have settled its speed
 
 
@@ -40,71 +44,79 @@ class EchoFitter:
     """For the frames of one recording."""
 
     def __init__(
-        self, optics: Optics, aperture: Aperture, loops: int, false_alarm: float, remove_static: bool, prior: Prior
+        self,
+        optics: Optics,
+        aperture: Aperture,
+        loops: int,
+        false_alarm: float,
+        remove_static: bool,
+        prior: Prior,
+        effort: float,
     ) -> None:
-        self.optics, self.aperture, self.loops, self.prior = optics, aperture, loops, prior
+        self.optics, self.aperture, self.loops, self.prior, self.effort = optics, aperture, loops, prior, effort
         self.problem, self.remove_static = Problem(aperture, false_alarm=false_alarm, shape="steady"), remove_static
         config, samples = optics.config, optics.samples
         self.dwell = samples / config.sample_rate_msps / (config.chirp_period_us * len(config.tx) * loops)
-        self.sweep = config.wavelength(samples) / (2 * config.range_bin(samples))
-        self.beams = np.exp(-2j * np.pi * aperture.positions @ aperture.cells(4).T) / len(aperture) ** 0.5
+        sweep = config.wavelength(samples) / (2 * config.range_bin(samples))
+        self.beams = np.exp(-2j * np.pi * aperture.positions @ aperture.cells(8).T) / len(aperture)
         #: How many wraps of the speed the transmitters' turns can tell apart.
         self.wraps = len(config.tx) if loops > 1 and np.ptp(optics.turns) else 1
-        self._plans: dict[tuple, tuple[Plan, Axis, Axis]] = {}
+        self.timing = Timing(tuple(optics.turns / loops), sweep, self.dwell, loops, self.wraps)
 
     def fit(self, cells: Detections, pool: Executor | None) -> Echoes:
         bins = np.column_stack([wrap(cells.bins[:, 0], self.loops), cells.bins[:, 1]]).astype(int)
-        wraps, beams = self._wrap_beams(cells, bins)
-        likeliest = wraps[np.arange(len(bins)), (beams * np.where(wraps, RIVAL_BEAM, 1)).argmax(axis=1)]
+        nothing = np.empty(0, COMPONENT), np.empty(0), np.empty(0, np.intp), np.empty(0, bool)
+        clusters = cluster_peaks(bins, self.loops)
+        budgets = self._budgets(cells, clusters)
+        parts = (pool.map if pool else map)(partial(self._fit_cluster, cells, bins), clusters, budgets)
+        table, amplitude, peak, crowded = map(np.concatenate, zip(nothing, *parts, strict=True))
+        return Echoes(table, amplitude, peak, crowded, self._is_unwrapped(table, amplitude**2 / cells.floor[peak]))
 
-        def fit_one(cluster: Cluster) -> Echoes:
-            return self._fit_cluster(cells, bins, cluster, wraps[cluster.peaks[0]], beams[cluster.peaks[0]])
+    def _budgets(self, cells: Detections, clusters: list[Cluster]) -> list[float]:
+        """The frame's work is shared out by the decibels of each cluster's peaks."""
+        needs = [sum(max(cells.snr_db[peak], 5.0) for peak in cluster.peaks) for cluster in clusters]
+        total = self.effort * max(FRAME_WORK * cells.spectrum.size, LEAST_FRAME_WORK * len(self.aperture))
+        least = self.effort * LEAST_PATCH_WORK * len(self.aperture)
+        return [min(max(total * need / sum(needs), least), total / 2) for need in needs]
 
-        nothing = Echoes(np.empty(0, COMPONENT), np.empty(0), np.empty(0, np.intp), np.empty(0, bool))
-        parts = (pool.map if pool else map)(fit_one, cluster_peaks(bins, likeliest, self.loops))
-        return Echoes(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+    def _is_unwrapped(self, table: NDArray, snr: NDArray) -> NDArray[np.bool_]:
+        """Whether each echo, alone, would fit clearly worse at every other wrap of its speed."""
+        waves = self.aperture.waves(table["location"], table["elevation"]).T
+        turned = waves[:, None] * np.exp(2j * np.pi * np.arange(1, self.wraps)[:, None] * self.optics.turns)
+        lack = 1 - np.abs(turned @ self.beams).max(axis=(1, 2), initial=self.wraps == 1) ** 2
+        return (lack > SETTLED_SHARE) & (lack * snr * len(self.aperture) > SETTLED)
 
-    def _wrap_beams(self, cells: Detections, bins: NDArray) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """For each peak (peaks, wraps): the slowest wrap of each kind, unwrapped first, and its best beam in nats."""
-        wraps = np.rint(
-            wrap(bins[:, :1] / self.loops + np.arange(self.wraps) + 1e-6, self.wraps) - bins[:, :1] / self.loops
-        )
-        turned = cells.snapshots[:, None] * np.exp(-2j * np.pi * wraps[..., None] * self.optics.turns)
-        beams = np.abs(turned @ self.beams).max(axis=-1, initial=0) ** 2
-        return wraps.astype(np.intp), beams / cells.floor[:, None]
-
-    def _fit_cluster(
-        self, cells: Detections, bins: NDArray, cluster: Cluster, wraps: NDArray, beams: NDArray
-    ) -> Echoes:
+    def _fit_cluster(self, cells: Detections, bins: NDArray, cluster: Cluster, budget: float) -> tuple[NDArray, ...]:
+        if is_roomy := budget > ROOMY_WORK * len(self.aperture):
+            cluster = cluster._replace(half=(cluster.half[0] + 1, cluster.half[1] + 1))
         plan, speed, range_ = self._plan(cluster)
+        plan = plan._replace(settings=plan.settings.copy())
+        plan.settings["budget"] = budget
         (doppler, beat), spectrum = cluster.centre, cells.spectrum
         patch = spectrum[(doppler + speed.offsets) % self.loops].take(beat + range_.offsets, axis=2, mode="wrap")
         data = speed.whitener @ (patch.swapaxes(0, 1) / self.optics.gains[:, None, None]) @ range_.whitener.T
         noise = cells.floor[cluster.peaks[0]] / cells.scale**2 * speed.noise_gain * range_.noise_gain
-        tried = np.flatnonzero((beams > RIVAL_BEAM * beams[0] - SETTLED) & (beams > 0.5 * beams.max() - SETTLED))
-        levels = np.zeros((len(tried), 3))
-        levels[:] = noise, FIDELITY * np.vdot(data, data).real, doppler
-        levels[:, 2] += self.loops * wraps[tried]
-        rows = np.broadcast_to(data.ravel(), (len(tried), 1, data.size))
-        found = whole.search(rows, plan, levels, solver.LIKELIHOOD, self.prior)[0]
+        levels = np.array([[noise, FIDELITY * np.vdot(data, data).real, doppler]])
+        # Clutter fits any wrap in part, so a free choice of wraps stands only if it leaves just noise.
+        for mixes_wraps in (True, False) if is_roomy and self.wraps > 1 else (False,):
+            plan.settings["mixes_wraps"] = mixes_wraps
+            found = whole.search(data.reshape(1, 1, -1), plan, levels, solver.LIKELIHOOD, self.prior)[0]
+            speeds = found.table["chirp"][~np.isnan(found.location)] + doppler
+            if not found.summary["crowded"][0] or (np.abs(speeds) < self.loops / 2).all():
+                break
 
-        price = WRAP_PRICE + STILL_PRICE * (abs(bins[cluster.peaks[0], 0]) <= 1)
-        belief = found.summary["belief"]
-        best = int(np.argmin(belief + price * (wraps[tried] != 0)))
-        is_unwrapped = self.wraps > 1 and (np.delete(belief, best) > belief[best] + SETTLED).all()
-        table, amplitude = found.table[best], np.abs(found.coefficients[best, :, 0]) * cells.scale
-        table, amplitude = (each[~np.isnan(found.location[best])] for each in (table, amplitude))
-        # An echo belongs to the nearest detection, so that neighbouring patches do not both report it.
-        gaps = (
-            wrap((doppler + table["chirp"])[:, None] - bins[:, 0], self.loops),
-            (beat + table["decay"])[:, None] - bins[:, 1],
+        present = ~np.isnan(found.location[0])
+        table, amplitude = found.table[0, present], np.abs(found.coefficients[0, present, 0]) * cells.scale
+        own = (np.abs(wrap(table["chirp"], self.loops)) < cluster.half[0] + 0.5) & (
+            np.abs(table["decay"]) < cluster.half[1] + 0.5
         )
-        peak = np.hypot(*gaps).argmin(axis=1)
-        own = (peak[:, None] == cluster.peaks).any(axis=1) & (beat + table["decay"] > NEAREST_BINS)
-        own &= (np.abs(table["chirp"]) < cluster.half[0]) & (np.abs(table["decay"]) < cluster.half[1])
-        table["chirp"] += levels[best, 2]
+        table["chirp"] += doppler
         table["decay"] += beat
-        return Echoes(table[own], amplitude[own], peak[own], np.full(own.sum(), is_unwrapped))
+        # An echo belongs to the nearest detection, so that neighbouring patches do not both report it.
+        gaps = wrap(table["chirp"][:, None] - bins[:, 0], self.loops), table["decay"][:, None] - bins[:, 1]
+        peak = np.hypot(*gaps).argmin(axis=1)
+        own &= (peak[:, None] == cluster.peaks).any(axis=1) & (table["decay"] > NEAREST_BINS)
+        return table[own], amplitude[own], peak[own], found.summary["crowded"].repeat(own.sum())
 
     def _plan(self, cluster: Cluster) -> tuple[Plan, Axis, Axis]:
         """The ADC's offset is no plane wave, and is ignored; so is all that is still, if that was removed."""
@@ -114,8 +126,10 @@ class EchoFitter:
         ):
             zero = round(float(wrap(-centre, size)))
             key.append((size, min(half, size // 2), zero if ignores and abs(zero) <= half + 1 and size > 1 else None))
-        if tuple(key) not in self._plans:
-            speed, range_ = (make_axis(*each) for each in key)
-            timing: Any = self.optics.turns / self.loops, self.sweep, self.dwell
-            self._plans[tuple(key)] = patch_plan(self.problem, speed, range_, timing, CAPACITY), speed, range_
-        return self._plans[tuple(key)]
+        return _plan(self.problem, self.timing, *key)
+
+
+@lru_cache(maxsize=256)
+def _plan(problem: Problem, timing: Timing, *axes: tuple[int, int, int | None]) -> tuple[Plan, Axis, Axis]:
+    speed, range_ = (make_axis(*each) for each in axes)
+    return patch_plan(problem, speed, range_, timing, CAPACITY), speed, range_

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -75,10 +76,16 @@ class Optics:
 
     def aperture(self, sector: list[tuple[float, float]]) -> Aperture:
         """About the channels' centre, which is where a range is measured from."""
-        places = self.places - self.places.mean(axis=0)
-        azimuth, elevation = ((math.radians(low), math.radians(high)) for low, high in sector)
-        aperture = Aperture.of(
-            places, view_of(places, azimuth, elevation, np.array([0.0, 1.0, 0.0])), azimuth, elevation
-        )
         numbers = element_numbers(len(self.config.heights), len(self.config.rx))[self.channels]
-        return replace(aperture, elements=numbers)
+        return _aperture(
+            *(tuple(map(tuple, table)) for table in (self.places - self.places.mean(axis=0), numbers, sector))
+        )
+
+
+@lru_cache(maxsize=8)
+def _aperture(rows: tuple, numbers: tuple, sector: tuple) -> Aperture:
+    """Cached, since the fit keeps its tables per `Aperture` object."""
+    places = np.array(rows)
+    azimuth, elevation = ((math.radians(low), math.radians(high)) for low, high in sector)
+    view = view_of(places, azimuth, elevation, np.array([0.0, 1.0, 0.0]))
+    return replace(Aperture.of(places, view, azimuth, elevation), elements=np.array(numbers))

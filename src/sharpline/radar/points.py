@@ -31,6 +31,7 @@ class PointCloud(Tabled):
         "elevation_deg",
         "elevation_std_deg",
         "speed_wrap_mps",
+        "crowded",
     )
     #: Of a table, in order.
     COLUMNS: ClassVar[tuple[str, ...]] = (*FIELDS[:9], "x_m", "y_m", "z_m", *FIELDS[9:])
@@ -48,6 +49,7 @@ class PointCloud(Tabled):
     amplitude: Floats  #: per sample
     snr_db: Floats  #: in the range-Doppler map, per element
     probability: Floats
+    crowded: NDArray[np.bool_]  #: there seem to be more echoes about it than were fitted
     method: str
     map: RangeDopplerMap  #: of the first frame
     has_elevation: bool = False
@@ -62,11 +64,17 @@ class PointCloud(Tabled):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        if not (doubtful := self.may_wrap).any():
-            return self.capture_notes
-        which = "any point" if doubtful.all() else f"{doubtful.sum()} of the points"
-        limit = self.speed_wrap_mps[doubtful][0] / 2
-        return (*self.capture_notes, f"the speed of {which} would have wrapped if it were beyond ±{limit:.3g} m/s")
+        notes = list(self.capture_notes)
+        if (doubtful := self.may_wrap).any():
+            which = "any point" if doubtful.all() else f"{doubtful.sum()} of the points"
+            notes.append(
+                f"the speed of {which} would have wrapped beyond ±{self.speed_wrap_mps[doubtful][0] / 2:.3g} m/s"
+            )
+        if self.crowded.any():
+            notes.append(
+                f"{self.crowded.sum()} of the points lie in clutter, of which more effort would fit fainter echoes"
+            )
+        return tuple(notes)
 
     @property
     def x_m(self) -> Floats:

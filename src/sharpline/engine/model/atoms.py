@@ -11,10 +11,10 @@ from typing import Any
 from numpy.typing import NDArray
 
 from sharpline.core.jit import inner, simd
-from sharpline.engine.model.patch import fill_echo
+from sharpline.engine.model.patch import fill_echo, whole_wraps
 from sharpline.engine.model.vectors import fading, phasor
 from sharpline.engine.model.wander import unit_departure, wanders
-from sharpline.engine.state import CHIRP, DECAY, FURTHER, LOCATION, PRESENT, RANGE, State
+from sharpline.engine.state import CHIRP, DECAY, FURTHER, LOCATION, PRESENT, RANGE, SPEED, State
 
 #: At 0 and at the Nyquist frequency a real component meets its mirror image. The scan keeps this many bins from there,
 #: and so does a component from the trend.
@@ -122,10 +122,12 @@ def stride(settings: Any, part: Any, dimension: int) -> float:
 
 
 @inner
-def bounds(settings: Any, part: Any, dimension: int) -> tuple[float, float]:
+def bounds(s: State, part: Any, dimension: int) -> tuple[float, float]:
     """Directions in space have none of their own, but must be `space.visible`."""
+    settings = s.settings
     if settings.is_patch and dimension >= RANGE:
-        return -settings.reach[dimension - RANGE], settings.reach[dimension - RANGE]
+        middle = whole_wraps(s.patch, part.theta[dimension]) if dimension == SPEED else 0.0
+        return middle - settings.reach[dimension - RANGE], middle + settings.reach[dimension - RANGE]
     if settings.is_spatial or dimension >= FURTHER:
         return -math.inf, math.inf
     if dimension == DECAY:

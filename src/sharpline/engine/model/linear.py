@@ -73,7 +73,7 @@ def _load(s: State, slot: int) -> None:
         part = s.fit.parts[slot - settings.trend_slots]
         fill_part(s, atom, part)
         own = energy(atom) if part.theta[DECAY] or settings.is_patch else settings.samples
-        work.effort += 150 * settings.samples * settings.is_patch
+        work.effort += 30 * settings.samples * settings.is_patch
         work.raw_energy[slot], work.loaded_free[slot] = own * (0.5 if settings.is_real else 1.0), part.free
         if part.free == STEADY and settings.is_even and not is_filtered(s):
             work.is_plain[slot] = True
@@ -86,7 +86,7 @@ def _load(s: State, slot: int) -> None:
                 work.pivot_point[slot, d] = pivot
                 slope = s.waves[slope_wave(settings, slot, d)]
                 if settings.is_patch:
-                    fill_echo_slope(s, slope, atom, part.theta, d)
+                    fill_echo_slope(s, slope, atom, d)
                 else:
                     multiply(slope, atom, s.table[d], pivot)
                 if is_filtered(s):

@@ -48,6 +48,9 @@ class Prior:
     coloured_line: float = 1.5
     #: An alias outside the band, where the caller does not expect it.
     outside: float = 4.0
+    #: A radar echo whose speed has wrapped, and on top of that, to where it looks still.
+    wrapped: float = 3.0
+    looks_still: float = 8.0
     #: More noise than the caller stated.
     misfit: float = 4.0
     #: On an array that is put down to its channels, which scatter at most this share of the signal's power ...

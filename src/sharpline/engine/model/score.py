@@ -12,9 +12,10 @@ from typing import Any
 from sharpline.core.jit import inner
 from sharpline.engine.model.linear import COEFFICIENT, between, coefficient
 from sharpline.engine.model.noise import is_coloured, noise_price
+from sharpline.engine.model.patch import wrap_price
 from sharpline.engine.model.space import count_in_band, distance, in_band
 from sharpline.engine.model.wander import wander_price, wanders
-from sharpline.engine.state import CHIRP, DECAY, DIMENSIONS, State
+from sharpline.engine.state import CHIRP, DECAY, DIMENSIONS, SPEED, State
 
 #: A line with a lower level in one snapshot would leave no trace. Above it, this many nepers hold half of all lines.
 LOWEST_LEVEL, LEVEL_RANGE = 5.0, 5.0
@@ -108,6 +109,7 @@ def _own_price(s: State, k: int, seen: int) -> float:
     part.level *= (1 + s.work.ridge) ** 2  # the ridge shrinks the amplitudes, but must not lower their price
     part.log_excess = math.log(excess(settings, part.level))
     price = precision_price(settings, part.level, part.log_excess)
+    price += wrap_price(s, part.theta[SPEED]) if settings.is_patch else 0.0
     price += wander_price(s, part) if wanders(settings, part) else 0.0
     for d in range(DECAY, CHIRP + 1):
         if part.free >> d & 1:

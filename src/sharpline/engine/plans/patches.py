@@ -18,8 +18,6 @@ SCANNED_MARGIN, FITTED_MARGIN = 1.0, 2.5
 CELLS_PER_BIN = 2
 #: Fewer points leave no room for a window's main lobe.
 FEWEST_WINDOWED = 4
-#: Of work, per channel and echo that a patch can hold.
-BUDGET = 2**17
 
 
 def window(size: int) -> NDArray[np.float64]:
@@ -27,6 +25,16 @@ def window(size: int) -> NDArray[np.float64]:
     return (
         (1 - np.cos(2 * np.pi * np.arange(size) / size)) / size if size >= FEWEST_WINDOWED else np.full(size, 1 / size)
     )
+
+
+class Timing(NamedTuple):
+    """As in `model.patch` and `state.PATCH`."""
+
+    turns: tuple[float, ...]  #: of each channel, in frames
+    sweep: float
+    dwell: float
+    loops: int
+    wraps: int
 
 
 class Axis(NamedTuple):
@@ -72,17 +80,14 @@ def make_axis(size: int, half: int, notch: int | None) -> Axis:
     return Axis(offsets, whitener, len(whitener) / size / np.sum(window(size) ** 2), nodes, filter_, cells, scan, reach)
 
 
-def patch_plan(
-    problem: Problem, speed: Axis, range_: Axis, timing: tuple[NDArray, float, float], capacity: int
-) -> Plan:
-    """`timing` is each channel's turn, the carrier's sweep and a chirp's dwell, as in `model.patch`."""
-    aperture, (turns, sweep, dwell) = problem.sampling, timing
+def patch_plan(problem: Problem, speed: Axis, range_: Axis, timing: Timing, capacity: int) -> Plan:
+    aperture, (turns, sweep, dwell, loops, wraps) = problem.sampling, timing
     assert isinstance(aperture, Aperture)
     run, moves = len(speed.whitener) * len(range_.whitener), len(speed.nodes) > 1
     values, elements, cells, beams, errors = _of_the_array(problem)
     table = arrays.blank_table(run * len(aperture))
     table[: state.DIMENSIONS, : run * len(aperture)] = elements[: state.DIMENSIONS, : len(aperture)].repeat(run, axis=1)
-    table[state.SPEED, : run * len(aperture)] = turns.repeat(run)
+    table[state.SPEED, : run * len(aperture)] = np.repeat(turns, run)
     values = values | {
         "is_patch": True,
         "samples": run * len(aperture),
@@ -94,17 +99,17 @@ def patch_plan(
         "fixed_shape": values["fixed_shape"] | 1 << state.RANGE | moves << state.SPEED,
         "centre": 0.0,
         "reach": (range_.reach, speed.reach),
-        "sheets": len(speed.cells) * len(range_.cells),
+        "sheets": len(speed.cells) * len(range_.cells) * wraps,
         "search_bins": values["search_bins"] * run,
-        "budget": BUDGET * len(aperture) * capacity,
     }
     patch = np.zeros(1, state.PATCH)[0]
     patch.sweep, patch.dwell, patch.slow_nodes = sweep, dwell, len(speed.nodes)
-    patch.fast_nodes = len(range_.nodes) + len(range_.nodes) % 2
+    patch.fast_nodes = len(range_.nodes)
+    patch.loops, patch.wraps = loops, wraps
     patch.range_bins, patch.range_cells = range_.scan.shape[::-1]
     patch.speed_bins, patch.speed_cells = speed.scan.shape[::-1]
     filled = {"fast": range_.nodes, "fast_filter": range_.filter.T, "ranges": range_.cells, "range_scan": range_.scan}
-    filled |= {"slow": speed.nodes, "slow_filter": speed.filter, "speeds": speed.cells, "speed_scan": speed.scan}
+    filled |= {"slow": speed.nodes, "slow_filter": speed.filter.T, "speeds": speed.cells, "speed_scan": speed.scan}
     for name, entries in filled.items():
         patch[name][tuple(map(slice, entries.shape))] = entries
     return finished(values, table, cells, beams, errors)._replace(patch=np.array([patch], state.PATCH))

@@ -1,6 +1,6 @@
 """The scan in space: a beamformer over a list of directions, and for a radar over ranges and speeds too.
 
-Each pair of a range and a speed is a sheet of `power[GAIN]`. `power[RUNNING_SUM]` holds each sheet's highest value.
+Each range, speed and wrap of it is a sheet of `power[GAIN]`. `power[RUNNING_SUM]` holds each sheet's highest value.
 """
 
 import math
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.jit import inner, simd
+from sharpline.engine.model.patch import whole_wraps, wrap_price
 from sharpline.engine.model.space import Place, apart, nearest, read_place, write_place
 from sharpline.engine.model.vectors import copy_wave, phasor, scale_by
 from sharpline.engine.state import (
@@ -18,6 +19,7 @@ from sharpline.engine.state import (
     NEAR_BINS,
     NEAR_BONUS,
     OUTSIDE_DISCOUNT,
+    RANGE,
     RUNNING_SUM,
     SPEED,
     WANTED,
@@ -26,8 +28,12 @@ from sharpline.engine.state import (
 
 #: A cell this many bins from a peak is a shoulder of it.
 SHOULDER_BINS = 0.7
-#: No beam has more than its sheet's whole energy. A sheet with under this share of the highest beam is skipped.
-FAINT_SHEET = 0.2
+#: No beam has more than its sheet's whole energy. A sheet with under this share of the highest beam is skipped,
+#: and so is one with under this share of what a lone echo needs.
+FAINT_SHEET, FAINT_BEAM = 0.4, 0.8
+#: A beam at a wrapped speed counts so much less. Any mix of echoes fits one in part, so it must also hold this share
+#: of its sheet; or the second, where it looks still or shares its cell with an echo of another wrap.
+WRAP_DISCOUNT, PURE, VERY_PURE = 0.9, 0.45, 0.88
 
 
 @simd
@@ -51,36 +57,91 @@ def _add_beams(power: NDArray, sums: NDArray, beams: NDArray, snapshot: NDArray,
 
 
 @inner
+def _speed(s: State, cell: int, wrap: int) -> float:
+    """The slowest speed at a cell whose transmitters' turns are those of this wrap; at wrap 0, the slowest of all."""
+    patch, speed = s.patch, s.work.centre_speed + s.patch.speeds[cell]
+    speed += wrap * patch.loops - whole_wraps(patch, speed)
+    span = patch.loops * patch.wraps
+    return speed - span * np.floor(speed / span + 0.5) - s.work.centre_speed
+
+
+@inner
+def _least_purity(s: State, range_: float, speed: float) -> float:
+    is_suspect = wrap_price(s, speed) > s.prior.wrapped
+    if s.settings.mixes_wraps and not is_suspect:
+        return 0.0
+    for k in range(s.fit.count):
+        gap = s.fit.parts[k].theta[SPEED] - speed
+        wraps = whole_wraps(s.patch, gap)
+        is_suspect |= wraps != 0 and (gap - wraps) ** 2 + (s.fit.parts[k].theta[RANGE] - range_) ** 2 < NEAR_BINS**2
+    return VERY_PURE if is_suspect else PURE
+
+
+@simd
+def _contract(out: NDArray, source: NDArray, weights: NDArray, terms: int, size: int) -> float:
+    """`out[m] = sum_k weights[k] source[k size + m]`; returns its energy."""
+    real, imag, total = out[0], out[1], 0.0
+    for m in range(size):
+        real[m] = imag[m] = 0.0
+    for k in range(terms):
+        a, b, own_real, own_imag = weights[k].real, weights[k].imag, source[0, k * size :], source[1, k * size :]
+        for m in range(size):
+            real[m] += a * own_real[m] - b * own_imag[m]
+        for m in range(size):
+            imag[m] += a * own_imag[m] + b * own_real[m]
+    for m in range(size):
+        total += real[m] ** 2 + imag[m] ** 2
+    return total
+
+
+@inner
 def _scan_patch(s: State, wave: NDArray) -> None:
-    patch, channels, cells, highest = s.patch, len(s.twiddles), s.settings.cells, 0.0
-    ranges, snapshot = s.waves[s.settings.spare_at], s.waves[s.settings.shift_at]
-    scale = 1 / (channels * s.fit.variance)
+    """The speeds are taken in the order of their energy, so that most sheets can be skipped."""
+    settings, patch, channels, cells, tops = (
+        s.settings,
+        s.patch,
+        len(s.twiddles),
+        s.settings.cells,
+        s.power[RUNNING_SUM],
+    )
+    turned, ranges, snapshot = s.waves[settings.forward_at], s.waves[settings.spare_at], s.waves[settings.shift_at]
+    beam, energies, row = s.waves[settings.backward_at], s.work.speed_energy, patch.range_bins * channels
+    for c in range(channels):  # to Doppler, then range, then channels
+        for m in range(settings.run):
+            target, source = np.uint32(m * channels + c), np.uint32(c * settings.run + m)
+            turned[0, target], turned[1, target] = wave[0, source], wave[1, source]
+    for sheet in range(settings.sheets):
+        tops[sheet] = 0.0
     for v in range(patch.speed_cells):
-        for c in range(channels):
-            first = c * s.settings.run
-            turn = complex(*phasor(-(s.work.centre_speed + patch.speeds[v]) * s.table[SPEED, first]))
-            for p in range(patch.range_bins):
-                total = 0j
-                for q in range(patch.speed_bins):
-                    m = np.uint32(first + q * patch.range_bins + p)
-                    total += patch.speed_scan[v, q] * complex(wave[0, m], wave[1, m])
-                total *= turn
-                ranges[0, p * channels + c], ranges[1, p * channels + c] = total.real, total.imag
+        energies[v] = _contract(ranges, turned, patch.speed_scan[v], patch.speed_bins, row)
+    least = FAINT_BEAM * s.work.detectable * s.fit.variance
+    for _ in range(patch.speed_cells):
+        v = 0
+        for other in range(patch.speed_cells):
+            v = other if energies[other] > energies[v] else v
+        if energies[v] < least:
+            break
+        energies[v] = 0.0
+        _contract(ranges, turned, patch.speed_scan[v], patch.speed_bins, row)
         for r in range(patch.range_cells):
-            whole = 0.0
-            for c in range(channels):
-                total = 0j
-                for p in range(patch.range_bins):
-                    m = np.uint32(p * channels + c)
-                    total += patch.range_scan[r, p] * complex(ranges[0, m], ranges[1, m])
-                snapshot[0, c], snapshot[1, c] = total.real, total.imag
-                whole += total.real**2 + total.imag**2
-            sheet, top = v * patch.range_cells + r, 0.0
-            if whole * channels * scale > FAINT_SHEET * highest:
-                power = s.power[GAIN, sheet * cells : (sheet + 1) * cells]
-                top = _add_beams(power, s.fft[0], s.twiddles, snapshot, math.sqrt(scale), True)
-            s.power[RUNNING_SUM, sheet], highest = top, max(highest, top)
-    s.work.effort += patch.speed_cells * patch.range_cells * channels * (2 * patch.range_bins + s.settings.cells // 4)
+            whole = _contract(snapshot, ranges, patch.range_scan[r], patch.range_bins, channels)
+            for wrap in range(patch.wraps):
+                speed, share = _speed(s, v, wrap), WRAP_DISCOUNT if wrap else 1.0
+                if share * whole > least:
+                    for c in range(channels):
+                        turn = complex(*phasor(-(s.work.centre_speed + speed) * s.table[SPEED, c * settings.run]))
+                        turn *= complex(snapshot[0, c], snapshot[1, c])
+                        beam[0, c], beam[1, c] = turn.real, turn.imag
+                    sheet = (wrap * patch.speed_cells + v) * patch.range_cells + r
+                    power, scale = (
+                        s.power[GAIN, sheet * cells : (sheet + 1) * cells],
+                        share / (channels * s.fit.variance),
+                    )
+                    top = _add_beams(power, s.fft[0], s.twiddles, beam, math.sqrt(scale), True) * s.fit.variance
+                    if not wrap or top > share * whole * _least_purity(s, patch.ranges[r], speed):
+                        tops[sheet], least = top / s.fit.variance, max(least, FAINT_SHEET * top)
+                    s.work.effort += channels * (cells // 2 + 40)
+    s.work.effort += 4 * patch.speed_cells * settings.samples
 
 
 @inner
@@ -106,8 +167,9 @@ def scan_beams(s: State, source_at: int) -> None:
 @inner
 def _place(s: State, sheet: int, cell: int) -> Place:
     if s.settings.is_patch:
-        v, r = divmod(sheet, s.patch.range_cells)
-        return s.cells[0, cell], s.cells[1, cell], s.patch.ranges[r], s.patch.speeds[v]
+        rest, r = divmod(sheet, s.patch.range_cells)
+        wrap, v = divmod(rest, s.patch.speed_cells)
+        return s.cells[0, cell], s.cells[1, cell], s.patch.ranges[r], _speed(s, v, wrap)
     return s.cells[0, cell], s.cells[1, cell], s.cells[2, cell], 0.0
 
 

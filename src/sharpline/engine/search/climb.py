@@ -23,6 +23,8 @@ LOOK_AHEAD, UNUSUAL_SHARE, CROWD_SHARE = 8, 0.65, 0.125
 #: A change must gain this many nats, which is more than the roughness of refinement.
 WORTHWHILE = 0.2
 MAX_ROUNDS = 8
+#: Echoes are costly to move, so while more are added they are fitted only to this share of the step's gain.
+ROUGH_SHARE = 0.05
 #: While lines are missing a shape can stand in for one, so it must beat the next line by so many nats.
 SHAPE_HANDICAP = 4.0
 #: More lines than this, most of them closer than so many bins, take as many numbers as the noise that they mimic.
@@ -83,6 +85,7 @@ def _step(s: State) -> bool:
         # A step that will surely pay need not be exact, as the next goes on from it.
         tolerance = COARSE if offered.promise > 1.5 * work.detectable else 2 * ROUGH
         counts = offered.move == moves.ADD and offered.variant != 0 and lacking > 0
+        tolerance = max(tolerance, ROUGH_SHARE * offered.promise) if settings.is_patch else tolerance
         _attempt(s, offered, -math.inf if counts and not n else max(achieved, least_gain), tolerance)
         merit = _merit(s.fit) + (MISCOUNT if lacking > 0 and not counts and _merit(s.fit) > _merit(base) else 0.0)
         if s.work.born_free == STEADY and (offered.move == moves.FREE or offered.theta[1] or offered.theta[2]):

@@ -71,7 +71,7 @@ def move_to(s: State, k: int, place: Place) -> None:
         location = part.theta[LOCATION]
     if settings.is_real:
         location = min(max(location, settings.domain_low + MIRROR_START), settings.domain_high - MIRROR_START)
-    low, high = bounds(settings, part, LOCATION)
+    low, high = bounds(s, part, LOCATION)
     part.theta[LOCATION], part.tried = min(max(location, low), high), 0
 
 

@@ -26,6 +26,8 @@ from sharpline.engine.state import (
 NARROWEST_HUMP, NARROWEST_RED = 0.7, 0.1
 #: A sweep over the values that gains less than this many nats is the last.
 SETTLED, MAX_SWEEPS = 0.5, 8
+#: A smaller gain from the channels' errors is not worth whitening every wave again.
+WORTH_RELOADING = 1.5
 #: Burg's method stops after so many orders that do not pay.
 IDLE_ORDERS = 6
 
@@ -214,6 +216,7 @@ def fit_noise(s: State) -> float:
     had_colour = is_coloured(noise)
     form_raw_residual(s)
     start = cost = _cost(s)
+    gain_error = noise.value[GAIN_ERROR]
     for _ in range(MAX_SWEEPS):
         before = cost
         for index in range(FIRST_SECTION + 3 * noise.sections - 1, -1, -1):
@@ -231,6 +234,8 @@ def fit_noise(s: State) -> float:
         else:
             swap_sections(s, section, noise.sections)
             noise.sections += 1
+    if noise.miscalibrated and start - cost < WORTH_RELOADING:
+        noise.value[GAIN_ERROR], cost = gain_error, start
     if cost == start and not (had_colour or is_coloured(noise)):
         design(s)  # as it was, so the whitened waves still hold
     else:

@@ -171,14 +171,13 @@ def _try_channel_errors(s: State) -> None:
 def _follow_echoes(s: State) -> None:
     """A radar's noise is known. Its channels are taken to be imperfect, wherever an echo is strong enough to tell."""
     s.work.floor_rss, s.work.is_rugged = math.inf, False
-    settle(s, math.inf, ROUGH)
-    grow(s, 1, False, False)
-    if s.fit.count and s.work.energy * s.prior.worst_channels > s.settings.channels * s.work.known_variance:
-        s.fit.variance = s.work.known_variance
+    excess = s.work.energy - s.settings.numbers * s.work.known_variance
+    if s.settings.channels and excess * s.prior.worst_channels > 4 * s.settings.channels * s.work.known_variance:
         _miscalibrate(s)
-        settle(s, math.inf, ROUGH)
+    settle(s, math.inf, ROUGH)
     grow(s, s.settings.capacity, False, False)
-    climb(s, _allowed_moves(s), s.settings.capacity, False)
+    if not is_spent(s):
+        climb(s, _allowed_moves(s), s.settings.capacity, False)
 
 
 @inner

@@ -112,7 +112,7 @@ def factor_curvature(s: State, damping: float, pin: bool) -> None:
         work.damped[p, p] = (
             abs(work.curvature[p, p]) * (1 + damping) + 0.5 * s.fit.variance / stride(s.settings, part, d) ** 2
         )
-        low, high = bounds(s.settings, part, d)
+        low, high = bounds(s, part, d)
         if pin and (part.theta[d] <= low if work.gradient[p] < 0 else part.theta[d] >= high):
             work.damped[p, p] = math.inf
     for p in range(work.parameters if s.settings.is_spatial else 0):
@@ -148,7 +148,7 @@ def _take_step(s: State, enough: float) -> None:
     for p in range(work.parameters):
         if work.moves[work.owner[p]]:
             part, d = s.fit.parts[work.owner[p]], work.dimension[p]
-            low, high = bounds(s.settings, part, d)
+            low, high = bounds(s, part, d)
             part.theta[d] = min(max(part.theta[d] + work.step[p] * LONGEST_STEP / longest, low), high)
     for k in range(s.fit.count if s.settings.is_spatial else 0):
         if work.moves[k]:
@@ -192,5 +192,6 @@ def refine(s: State, tolerance: float, abandon_above: float) -> None:
             if iteration >= MAX_ITERATIONS - 2 or (not stale_ridge and (promised < enough or hopeless)):
                 return
             finished = not stale_ridge and promised < min(LAST_STEP * enough, 0.1 * fit.rss) and tolerance > 10 * FINE
+        finished |= s.settings.is_patch and work.effort > work.allowance  # a radar's frames keep coming
         _take_step(s, min(tolerance * fit.variance, 0.02 * fit.rss))
         tolerance *= IMPATIENCE

@@ -15,7 +15,7 @@ MOST_ERROR_BARS = 400
 
 
 def draw_points(figure: Figure, cloud: PointCloud) -> None:
-    has_time, moves = len(cloud) > 0 and cloud.frame.max() > cloud.frame.min(), len(cloud.map.speed_mps) > 1
+    has_time, moves = len(set(cloud.frame.tolist())) > 1, len(cloud.map.speed_mps) > 1
     panels = [_map if moves else _profile, _from_above]
     panels += [_from_the_front] * cloud.has_elevation + [_speed_by_angle] * (
         moves and not cloud.has_elevation and has_time
