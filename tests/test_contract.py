@@ -25,12 +25,13 @@ class Front:
         self.method, self.directions = method, directions
         self.array = PAPER if "admm" in method and method != "admm" else ULA
         self.positions = self.array.positions if directions else np.arange(64.0 if "-paper" in method else 32.0)
+        self.zero_phase = "zero-phase" in method or method == "ldnadmm-paper"
         self.extent = np.ptp(self.positions)
 
     def scenes(self, seed, batch=3):
         rng = np.random.default_rng(seed)
         bins = rng.uniform(-4, -1, (batch, 1)) + np.array([0, 4.5])
-        phases = 1 if "zero-phase" in self.method else simulate.random_phases(bins.shape, rng)
+        phases = 1 if self.zero_phase else simulate.random_phases(bins.shape, rng)
         return simulate.observe(self.positions, bins / self.extent, phases, 30, seed=rng).samples, bins
 
     def estimate(self, x, array=None, **options):
@@ -69,7 +70,7 @@ def test_clear_components_are_found_and_a_batch_equals_its_rows(front, seed):
         np.testing.assert_allclose(front.spectrum(row).values, spectra[n], atol=1e-4 * spectra[n].max())
 
 
-@each([front for front in FRONTS if "zero-phase" not in front.method])
+@each([front for front in FRONTS if not front.zero_phase])
 @few
 @given(seed=seeds, exponent=st.sampled_from([-20, -7, 9, 20]), phase=st.floats(-3, 3))
 def test_scale_and_phase_change_only_the_coefficients(front, seed, exponent, phase):

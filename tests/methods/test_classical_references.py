@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import sharpline as sl
 from sharpline import methods
-from sharpline.simulate import PAPER_POSITIONS, complex_noise
+from sharpline.simulate import PAPER_POSITIONS, complex_noise, random_phases
 
 TEXTBOOK = {"subarray": 10, "forward_backward": False}
 ARRAY = sl.LinearArray.uniform(10, sign=-1)  # doa-py's convention
@@ -51,6 +51,27 @@ def test_root_music_is_doa_pys(y, peer):
 
 def test_esprit_is_close_to_doa_pys_total_least_squares(y, peer):
     assert_allclose(angles(y, methods.Esprit(**TEXTBOOK)), peer("esprit"), atol=0.02)
+
+
+@pytest.mark.parametrize(("family", "theirs"), [(methods.RootMusic, "root_music"), (methods.Esprit, "esprit")])
+def test_independent_sources_get_the_whole_aperture_and_coherent_ones_the_smoothing(family, theirs):
+    from doa_py import algorithm, arrays
+
+    array, rng = sl.LinearArray.uniform(8, sign=-1), np.random.default_rng(5)
+    truth = rng.uniform(-30, 20, (200, 1)) + np.array([0, 5])
+    waves, noise = random_phases((200, 100, 2), rng), complex_noise((200, 100, 8), rng)
+
+    def error(y, method):
+        if callable(method):
+            found = [np.sort(method(scene.T, 2, arrays.UniformLinearArray(m=8, dd=0.5), 3e8)) for scene in y]
+        else:
+            found = sl.estimate_directions(y, array, snapshot_axis=1, count=2, method=method).angle_deg
+        return np.median(np.abs(found - truth).max(axis=1))
+
+    y = waves @ array.steering(truth).mT + noise
+    assert error(y, family()) < 1.05 * error(y, getattr(algorithm, theirs)) < error(y, family(subarray=6))
+    y = waves[..., :1] * waves[:, :1] @ array.steering(truth).mT + 0.1 * noise
+    assert error(y, family()) < 0.3 < 2 < error(y, getattr(algorithm, theirs))
 
 
 def test_omp_is_doa_pys(y, peer):

@@ -14,7 +14,7 @@ FREQUENCY_NETWORKS = pytest.mark.parametrize("method", ["swinfreq", "cvswinfreq"
 
 def resolved(method, separation, snr_db, **options):
     angles = simulate.paper_angles(1000, separation, seed=41)
-    scenes = simulate.direction_scenes(angles, snr_db, zero_phase="zero" in method, seed=42)
+    scenes = simulate.direction_scenes(angles, snr_db, zero_phase=method != "ldnadmm", seed=42)
     sources = sl.estimate_directions(scenes.samples, PAPER, count=2, method=method, snapshot_axis=None, **options)
     return metrics.pair_resolved(sources.angle_deg, angles).mean()
 
@@ -26,6 +26,8 @@ def test_each_file_is_small_and_carries_its_card(path):
     assert card.name == path.stem
     assert card.scores
     assert card.training["command"].startswith(f"sharpline train {path.stem}")
+    assert f"--steps {card.training['steps']} " in card.training["command"]
+    assert card.training["command_gives"].startswith("this network" if "plan" in card.training else "a like network")
 
 
 @FREQUENCY_NETWORKS
@@ -60,6 +62,7 @@ def test_other_lengths_are_refused(length):
 @pytest.mark.parametrize(
     ("method", "separation", "snr_db", "least"),
     [
+        ("ldnadmm-paper", 2, 0, 0.95),
         ("ldnadmm-zero-phase", 2, 0, 0.95),
         ("admmnet-zero-phase", 4, 0, 0.9),
         ("ldnadmm", 4, 0, 0.7),

@@ -1,11 +1,14 @@
 """The `paper` presets have the published sizes, and an untrained ADMM-Net is ADMM."""
 
+from operator import attrgetter
+
 import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
 
 from sharpline.nn import admm, frequency
+from sharpline.nn.training import make_task
 from sharpline.simulate import PAPER_POSITIONS, complex_noise
 
 DICTIONARY = np.exp(2j * np.pi * np.outer(PAPER_POSITIONS, np.sin(np.radians(np.linspace(-6, 6, 121)))))
@@ -54,3 +57,16 @@ def test_an_untrained_network_is_ten_iterations_of_admm(name, preset):
     assert np.abs(z).max() > 0.1
     assert_allclose(spectrum[:, 0].numpy() + 1j * spectrum[:, 1].numpy(), z.T, atol=1e-5)
     assert torch.equal(denoised, parts)
+
+
+def test_the_trained_published_network_is_the_papers_with_one_denoiser_for_all_stages():
+    def shapes(network, names):
+        return [attrgetter(name)(network).shape for name in names]
+
+    ours, papers = make_task("ldnadmm-paper"), make_task("ldnadmm-zero-phase", "paper")
+    assert ours.card.geometry == papers.card.geometry
+    assert ours.card.architecture.items() > papers.card.architecture.items()
+    for stage in ours.network.stages:
+        assert shapes(stage, ["w1_change", "w2_change"]) == [(2, 12, 121), (2, 121, 121)]
+    denoiser = papers.network.stages[0].denoiser
+    assert shapes(ours.network.denoiser, denoiser.state_dict()) == shapes(denoiser, denoiser.state_dict())

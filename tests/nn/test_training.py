@@ -18,15 +18,16 @@ import sharpline as sl
 from sharpline import simulate
 from sharpline.core import bumps
 from sharpline.networks.card import METADATA_KEY, Card
-from sharpline.networks.model import open_model
+from sharpline.networks.model import SHIPPED, open_model
 from sharpline.nn import checkpoint
 from sharpline.nn.export import export
 from sharpline.nn.frequency import PRESETS, FrequencyNet
 from sharpline.nn.frequency_task import POINTS_PER_CELL, draw_bumps
 from sharpline.nn.optimiser import orthogonalise
-from sharpline.nn.training import fit, make_task, train
+from sharpline.nn.training import PUBLISHED, SAME_NETWORK, fit, make_task, train
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+CHECKPOINTS = Path(__file__).parents[2] / "checkpoints"
 SMALL_ARRAY = sl.LinearArray([0, 1, 4, 6], wavelength=2)
 
 
@@ -38,8 +39,7 @@ def randomised(network):
 
 
 @pytest.mark.parametrize(
-    ("name", "preset"),
-    [("swinfreq", "default"), ("cvswinfreq", "default"), ("cvswinfreq", "paper"), ("cresfreq", "paper")],
+    ("name", "preset"), [("swinfreq", "default"), ("cvswinfreq", "default"), ("cresfreq", "paper")]
 )
 def test_onnx_equals_pytorch_for_frequencies(name, preset, tmp_path):
     config = replace(PRESETS[name][preset], blocks=1, depth=2)
@@ -53,11 +53,12 @@ def test_onnx_equals_pytorch_for_frequencies(name, preset, tmp_path):
 
 
 def test_onnx_equals_pytorch_for_directions(tmp_path):
-    task, path = make_task("ldnadmm"), tmp_path / "model.onnx"
+    task, path = make_task("ldnadmm-paper"), tmp_path / "model.onnx"
     del task.network.stages[2:]
     network, inputs = randomised(task.network), torch.randn(5, 12, 2)
+    as_trained = network.train()(inputs)
     export(network, inputs[:3], task.card, path)
-    for output, expected in zip(open_model(path).run(inputs.numpy(), "cpu", 4), network(inputs), strict=True):
+    for output, expected in zip(open_model(path).run(inputs.numpy(), "cpu", 4), as_trained, strict=True):
         np.testing.assert_allclose(output, expected.detach(), atol=1e-4)
 
 
@@ -89,7 +90,7 @@ def test_a_step_of_training_reaches_every_weight_that_it_should(name, preset):
 
 def test_a_killed_run_resumes_and_its_model_serves_the_users_array(tmp_path):
     output, state = tmp_path / "mine.onnx", tmp_path / "mine.onnx.checkpoint"
-    command = ["train", "admmnet", "--array", "0,1,4,6", "--minutes", "0.1", "--threads", "1", "--output", output]
+    command = ["train", "admmnet", "--array", "0,1,4,6", "--minutes", "0.05", "--threads", "1", "--output", output]
     with subprocess.Popen([sys.executable, "-m", "sharpline", *command], stderr=subprocess.DEVNULL) as process:
         while not state.exists() and process.poll() is None:
             time.sleep(0.05)
@@ -101,9 +102,10 @@ def test_a_killed_run_resumes_and_its_model_serves_the_users_array(tmp_path):
     options = {"positions": SMALL_ARRAY.positions_wavelengths, "progress": False}
     task = make_task("admmnet", positions=options["positions"])
     assert fit(task, killed["seconds"], state_path=state).training == killed
-    card = train("admmnet", output, minutes=0.1, **options)
+    card = train("admmnet", output, minutes=0.05, **options)
     assert card.training["steps"] > killed["steps"]
     assert "--array 0,1,4,6" in card.training["command"]
+    assert card.training["command_gives"] != SAME_NETWORK
     scenes = simulate.direction_scenes([[-25.0]] * 20, 25, positions=options["positions"], seed=1)
     sources = sl.estimate_directions(scenes.samples, SMALL_ARRAY, method=output, count=1, snapshot_axis=None)
     assert np.abs(sources.angle_deg + 25).max() < 5
@@ -158,12 +160,34 @@ def test_training_on_cuda(name, tmp_path):
     assert train(name, tmp_path / "model.onnx", minutes=0.1, device="cuda", progress=False).training["steps"] > 1
 
 
-def test_a_budget_of_steps_gives_the_same_published_network_every_time():
-    def trained():
+@pytest.mark.parametrize("name", ["swinfreq-paper", "ldnadmm-paper"])
+def test_a_budget_of_steps_gives_the_same_network_if_interrupted_and_another_if_extended(name, tmp_path):
+    def trained(state, steps=3, batches=3):
         torch.manual_seed(0)
-        task = make_task("swinfreq-paper")
-        task.recipe = replace(task.recipe, batch=8)
-        assert fit(task, 1e-9, steps=2).training["steps"] == 2
-        return torch.nn.utils.parameters_to_vector(task.network.parameters())
+        task = make_task(name)
+        draw, allowed = task.draw, iter(range(batches))
+        task.draw = lambda size, rng: (next(allowed), draw(8, rng))[1]
+        card = fit(task, 1e-9, state_path=tmp_path / state, steps=steps)
+        return torch.nn.utils.parameters_to_vector(task.network.parameters()), card.training
 
-    assert torch.equal(trained(), trained())
+    with pytest.raises(StopIteration):
+        trained("broken", batches=2)
+    (whole, _), (resumed, training) = trained("whole"), trained("broken", batches=1)
+    assert torch.equal(whole, resumed)
+    assert training["plan"]["steps"] == 3
+    assert "plan" not in trained("whole", steps=4)[1]
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_the_kept_checkpoint_is_the_shipped_network_and_trains_on(name, tmp_path):
+    task, model = make_task(name), open_model(SHIPPED / f"{name}.onnx")
+    state, steps = Path(shutil.copy(CHECKPOINTS / f"{name}.onnx.checkpoint", tmp_path)), model.card.training["steps"]
+    task.recipe = replace(task.recipe, batch=8)
+    assert state.stat().st_size < 5e6
+    assert fit(task, 1, state_path=state, steps=steps).architecture == model.card.architecture
+    inputs = task.draw(8, np.random.default_rng(0))[0]
+    with torch.no_grad():
+        expected = task.network(inputs)
+    expected = expected[0] if model.card.geometry else expected
+    np.testing.assert_allclose(model.run(inputs.numpy(), "cpu", 8)[0], expected, atol=1e-3 * float(expected.max()))
+    assert fit(task, 1, state_path=state, steps=steps + 1).training["steps"] == steps + 1

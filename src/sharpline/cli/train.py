@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "network",
         help="swinfreq, cvswinfreq, cresfreq, resfreq, deepfreq, ldnadmm or admmnet; "
-        "the last two also with -zero-phase; or swinfreq-paper or cvswinfreq-paper",
+        "the last two also with -zero-phase; or swinfreq-paper, cvswinfreq-paper or ldnadmm-paper",
     )
     parser.add_argument("--output", "-o", metavar="FILE", help="default: NETWORK.onnx")
     parser.add_argument("--minutes", type=float, default=10, help="the time budget (default: 10)")

@@ -13,15 +13,18 @@ EIGENVALUE_FLOOR = 1e-12
 LARGEST_DEFAULT = 256
 
 
-def default_subarray(problem: Problem) -> int:
-    """The rows of the Hankel matrix, or the elements of a subarray; all elements if the spacing is uneven."""
+def default_subarray(problem: Problem, coherent: bool = True) -> int:
+    """The rows of the Hankel matrix, or the elements of a subarray; all elements if the spacing is uneven.
+
+    Several snapshots give up a quarter of the aperture, if their sources may be `coherent`.
+    """
     samples, snapshots = len(problem.sampling), problem.snapshots
     if not problem.sampling.uniform:
         return samples
     if snapshots == 1:
         size = max(round(samples * 20 / 64), min(20, samples // 2 + 1))
-    else:  # a little smoothing parts coherent sources
-        size = min(samples - samples // 4, snapshots * (samples + 1) // (snapshots + 1))
+    else:
+        size = min(samples - coherent * (samples // 4), snapshots * (samples + 1) // (snapshots + 1))
     exponentials = (problem.count or 1) * (2 if problem.sampling.real else 1)
     roomy = min(2 * exponentials, 2 * (samples + 1) // 3)
     return min(max(min(size, LARGEST_DEFAULT), roomy, exponentials + 1), samples)

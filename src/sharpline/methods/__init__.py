@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from sharpline.core.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from sharpline.methods.networks import network as network
     from sharpline.methods.omp import Omp as Omp
     from sharpline.methods.periodogram import Bartlett as Bartlett
     from sharpline.methods.periodogram import Periodogram as Periodogram
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __all__, __getattr__, __dir__ = lazy_exports(
     __name__,
     {
+        "networks": ["network"],
         "omp": ["Omp"],
         "periodogram": ["Bartlett", "Periodogram"],
         "sparse": ["Admm", "Ista", "Sbl"],

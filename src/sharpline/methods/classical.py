@@ -13,15 +13,15 @@ from sharpline.core.counting import RULES
 from sharpline.core.covariance import Covariance, default_subarray
 from sharpline.core.problem import Problem
 from sharpline.errors import InputError
-from sharpline.methods.base import Locator
-from sharpline.methods.scene import Scene, count_of, survey, with_outside
+from sharpline.methods.assisted import Assisted
+from sharpline.methods.scene import Scene, Survey, count_of
 
 Counting = Literal["fit", "aic", "mdl", "sorte"]
 LARGEST_COVARIANCE = 512
 
 
 @dataclass(frozen=True, kw_only=True)
-class Classical(Locator):
+class Classical(Assisted):
     """A method that ranks candidate locations.
 
     Attributes:
@@ -51,21 +51,22 @@ class Classical(Locator):
     def refusal(self, problem: Problem) -> str | None:
         if reason := super().refusal(problem):
             return reason
+        if not self.assisted and problem.count is None and self.counting == "fit":
+            return f"needs a count when it is not assisted, or counting by one of {', '.join(RULES)}"
         return self._covariance_refusal(problem) if self.USES_COVARIANCE or self._by_rule(problem) else None
 
-    def locate(self, data: NDArray, problem: Problem) -> NDArray[np.float64]:
-        scene, outside = self.scene(data, problem)
-        return with_outside(self.find(scene), outside, problem.sampling)
+    def search(self, data: NDArray, problem: Problem, seen: Survey) -> NDArray[np.float64]:
+        return self.find(self.scene(data, problem, seen))
 
-    def scene(self, data: NDArray, problem: Problem) -> tuple[Scene, NDArray[np.float64]]:
-        """What to search, and the locations (batch, K) of the components outside the band."""
-        cleaned, inside, outside = survey(data, problem)
+    def scene(self, data: NDArray, problem: Problem, seen: Survey | None = None) -> Scene:
+        """What to search, and for how many components."""
+        cleaned, inside, outside, occupied = seen or self.survey(data, problem)
         interferers = np.zeros(len(data), int)
         if self.USES_COVARIANCE and problem.snapshots > 1:
             # Subtracting a source from every snapshot would cut a hole in the noise. These methods null it.
             cleaned, interferers = data, count_of(outside)
         if problem.count is not None:
-            wanted = np.where(data.any(axis=(1, 2)), problem.count, 0)
+            wanted = np.where(occupied, problem.count, 0)
         elif self.counting == "fit":
             wanted = count_of(inside)
         else:
@@ -74,10 +75,10 @@ class Classical(Locator):
                 if problem.snapshots > 1
                 else self._rule_count(cleaned, problem)
             )
-            wanted = np.where(count_of(inside) > 0, counted, 0)
+            wanted = np.where(occupied, counted, 0)
         count = wanted.clip(0, limits.LOCATED) + interferers
         confirmed = inside if problem.count is None and self.counting == "fit" else None
-        return Scene(cleaned, problem, count, interferers, confirmed), outside
+        return Scene(cleaned, problem, count, interferers, confirmed)
 
     def covariance(self, problem: Problem) -> Covariance:
         size = self.subarray or default_subarray(problem)

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from sharpline.core.peaks import highest_peaks
 from sharpline.core.problem import Problem
 from sharpline.core.steering import steering
-from sharpline.methods.base import Kind, Locator
-from sharpline.methods.scene import packed, with_outside
-from sharpline.methods.sectors import Sectors, isolate
+from sharpline.methods.assisted import Assisted
+from sharpline.methods.base import Kind
+from sharpline.methods.scene import Survey, packed
+from sharpline.methods.sectors import Sectors, is_one_sector, isolate, wide_survey
 from sharpline.networks.card import Geometry
 from sharpline.networks.inputs import as_parts, snapshot_gain
 from sharpline.networks.intensity import equal_mass_medians, grid_sines
@@ -32,7 +33,7 @@ class _Output(NamedTuple):
 
 
 @dataclass(frozen=True)
-class DirectionNetwork(Locator):
+class DirectionNetwork(Assisted):
     """A network's spectrum of each occupied sector, read as one unit of mass per target."""
 
     model: Model
@@ -56,6 +57,10 @@ class DirectionNetwork(Locator):
     def has_denoiser(self) -> bool:
         return self.model.card.architecture["denoiser_depth"] > 0
 
+    @property
+    def _half_width(self) -> float:
+        return math.sin(math.radians(self.geometry.sector_deg))
+
     def refusal(self, problem: Problem) -> str | None:
         positions = problem.sampling.positions
         if not problem.sampling.is_array:
@@ -64,16 +69,19 @@ class DirectionNetwork(Locator):
             return "takes one snapshot per scene; pass snapshot_axis=None, or use method 'auto' for several"
         if not self._orientation(positions):
             halves = ",".join(f"{2 * p:.6g}" for p in positions - positions[0])
+            name = self.name.replace("-paper", "-zero-phase")  # the published network has the published array
             return (
-                f"was trained for another array. Train one for this array with `sharpline train {self.name} "
+                f"was trained for another array. Train one for this array with `sharpline train {name} "
                 f"--array {halves} --output model.onnx`, and pass model.onnx as the method"
             )
+        if not self.assisted and not is_one_sector(problem.sampling, self._half_width):
+            return f"needs a field of view within {self.geometry.sector_deg:g}° of its centre when it is not assisted"
         return super().refusal(problem)
 
-    def locate(self, data: NDArray, problem: Problem) -> NDArray[np.float64]:
-        sectors, intensity, _ = self._run(data, problem)
+    def search(self, data: NDArray, problem: Problem, seen: Survey) -> NDArray[np.float64]:
+        sectors, intensity, _ = self._run(seen, problem)
         grid, count = grid_sines(self.geometry), self._counts(sectors, intensity.sum(axis=1), problem.count)
-        if self.model.card.preset == "paper":  # its labels are amplitudes, not masses
+        if not self.model.card.draws_masses:
             offsets = highest_peaks(intensity, grid, count.max(initial=0)).location
             offsets[np.arange(offsets.shape[1]) >= count[:, None]] = np.nan
         else:
@@ -81,10 +89,10 @@ class DirectionNetwork(Locator):
         rank = np.arange(len(count)) - np.searchsorted(sectors.signal, sectors.signal)
         found = np.full((len(data), rank.max(initial=0) + 1, offsets.shape[1]), np.nan)
         found[sectors.signal, rank] = sectors.centre[:, None] + offsets
-        return with_outside(packed(found.reshape(len(data), -1)), sectors.outside, problem.sampling)
+        return packed(found.reshape(len(data), -1))
 
     def spectrum(self, data: NDArray, problem: Problem, grid: NDArray[np.float64]) -> NDArray[np.float64]:
-        sectors, intensity, _ = self._run(data, problem)
+        sectors, intensity, _ = self._run(self.survey(data, problem), problem)
         own, values = grid_sines(self.geometry), np.zeros((len(data), len(grid)))
         for signal, centre, row in zip(sectors.signal, sectors.centre, intensity, strict=True):
             values[signal] += np.interp(grid, centre + own, row, left=0, right=0)
@@ -92,7 +100,7 @@ class DirectionNetwork(Locator):
 
     def denoise(self, data: NDArray, problem: Problem) -> NDArray[np.complex128]:
         """The denoiser's estimate (batch, elements) of the sources in the field of view, without the noise."""
-        sectors, _, denoised = self._run(data, problem)
+        sectors, _, denoised = self._run(self.survey(data, problem), problem)
         total = np.zeros_like(data[:, 0])
         np.add.at(total, sectors.signal, denoised)
         return total
@@ -106,9 +114,14 @@ class DirectionNetwork(Locator):
                 return sign
         return 0
 
-    def _run(self, data: NDArray, problem: Problem) -> _Output:
+    def _survey(self, data: NDArray, problem: Problem) -> Survey:
+        if is_one_sector(problem.sampling, self._half_width):
+            return super()._survey(data, problem)
+        return wide_survey(data, problem)
+
+    def _run(self, seen: Survey, problem: Problem) -> _Output:
         geometry, positions = self.geometry, problem.sampling.positions
-        sectors = isolate(data, problem, math.sin(math.radians(geometry.sector_deg)))
+        sectors = isolate(seen, problem, self._half_width)
         if not len(sectors.signal):
             return _Output(sectors, np.zeros((0, geometry.cells)), sectors.snapshot)
         sign = self._orientation(positions)
@@ -124,7 +137,7 @@ class DirectionNetwork(Locator):
     def _counts(self, sectors: Sectors, mass: NDArray, total: int | None) -> NDArray[np.intp]:
         """Targets per sector: by mass, and then shared out by mass until each signal has the `total` asked for."""
         count = np.maximum(sectors.sources, 1)
-        if self.model.card.preset != "paper":
+        if self.model.card.draws_masses:
             by_mass = np.clip(mass + 1 - MASS_FOR_ONE_MORE, 1, 4).astype(int)
             count = by_mass if total is None else np.minimum(by_mass, count)
         first = np.flatnonzero(np.diff(sectors.signal, prepend=-1))

@@ -10,8 +10,9 @@ from sharpline import limits
 from sharpline.core import bumps
 from sharpline.core.peaks import highest_peaks
 from sharpline.core.problem import Problem
-from sharpline.methods.base import Kind, Locator
-from sharpline.methods.scene import Scene, count_of, survey, with_outside, without_offset
+from sharpline.methods.assisted import Assisted
+from sharpline.methods.base import Kind
+from sharpline.methods.scene import Scene, Survey, without_offset
 from sharpline.networks.inputs import as_parts, centred_spectrum, unit_power
 from sharpline.networks.model import Model
 
@@ -23,8 +24,8 @@ POINTS_PER_BIN, LINE_HEIGHT = 64, 0.25
 
 
 @dataclass(frozen=True)
-class FrequencyNetwork(Locator):
-    """The peaks of a network's "lines" spectrum. A likelihood test says whether there is more than noise."""
+class FrequencyNetwork(Assisted):
+    """The peaks of a network's "lines" spectrum. The survey says whether there is more than noise."""
 
     model: Model
     kind: ClassVar[Kind] = "lines"
@@ -72,17 +73,15 @@ class FrequencyNetwork(Locator):
         location = centroid[:, None] + (np.arange(cells) + offset) / cells
         return bumps.draw(location, blur / cells, weight * audible, 1 / problem.sampling.extent, grid, period=1.0)
 
-    def locate(self, data: NDArray, problem: Problem) -> NDArray[np.float64]:
-        sampling = problem.sampling
-        cleaned, inside, outside = survey(data, problem)
+    def search(self, data: NDArray, problem: Problem, seen: Survey) -> NDArray[np.float64]:
+        sampling, cleaned = problem.sampling, seen.cleaned
         points = round(POINTS_PER_BIN * len(sampling) * (sampling.domain[1] - sampling.domain[0]))
         grid = np.linspace(*sampling.domain, points, endpoint=not sampling.period)
         values = self.spectrum(cleaned, problem, grid)
         location, height = highest_peaks(values, grid, limits.LOCATED, sampling.period)
         if problem.count is None:
-            count = np.where(count_of(inside) > 0, np.maximum(np.sum(height > LINE_HEIGHT, axis=1), 1), 0)
+            count = np.where(seen.occupied, np.maximum(np.sum(height > LINE_HEIGHT, axis=1), 1), 0)
         else:
             count = np.full(len(data), problem.count)
         count = np.minimum(count, sampling.identifiable())
-        chosen = Scene(cleaned, problem, count, np.zeros_like(count), None).choose(location)
-        return with_outside(chosen, outside, sampling)
+        return Scene(cleaned, problem, count, np.zeros_like(count), None).choose(location)

@@ -19,7 +19,7 @@ class Entry(NamedTuple):
 
 
 def _network(name: str, directions: bool, summary: str) -> Entry:
-    return Entry("networks:shipped", not directions, directions, summary, (name,))
+    return Entry("networks:network", not directions, directions, summary, (name,))
 
 
 METHODS: dict[str, Entry] = {
@@ -40,10 +40,12 @@ METHODS: dict[str, Entry] = {
     "cvswinfreq": _network("cvswinfreq", False, "complex-valued Swin transformer; likewise"),
     "cresfreq": _network("cresfreq", False, "residual convolutional network; likewise"),
     "swinfreq-paper": _network("swinfreq-paper", False, "SwinFreq as published; 64 evenly spaced samples"),
+    "cvswinfreq-paper": _network("cvswinfreq-paper", False, "CVSwinFreq as published; likewise"),
     "ldnadmm": _network("ldnadmm", True, "unfolded ADMM with a denoiser; one snapshot of the paper's array"),
     "admmnet": _network("admmnet", True, "the same without the denoiser"),
     "ldnadmm-zero-phase": _network("ldnadmm-zero-phase", True, "assumes unit targets of phase 0, as the paper"),
     "admmnet-zero-phase": _network("admmnet-zero-phase", True, "the same without the denoiser"),
+    "ldnadmm-paper": _network("ldnadmm-paper", True, "LDnADMM-Net as published; unit targets of phase 0"),
 }
 
 MethodLike = str | os.PathLike[str] | Method
@@ -56,7 +58,7 @@ def resolve(method: MethodLike, directions: bool) -> Method:
     entry = METHODS.get(method.lower()) if isinstance(method, str) else None
     if entry is None:
         if isinstance(method, str | os.PathLike) and os.path.isfile(method):
-            entry = Entry("networks:from_file", True, True, "", (method,))
+            entry = Entry("networks:network", True, True, "", (method,))
         else:
             known = [name for name, e in METHODS.items() if (e.directions if directions else e.frequencies)]
             raise InputError(f"unknown method {str(method)!r}: it is not a model file, nor one of {', '.join(known)}")

@@ -30,6 +30,13 @@ class Survey(NamedTuple):
     cleaned: NDArray  #: the data without the trend and the components outside the band
     inside: NDArray[np.float64]
     outside: NDArray[np.float64]
+    occupied: NDArray[np.bool_]  #: (batch,): whether the band may hold more than noise
+
+    @staticmethod
+    def blank(data: NDArray) -> "Survey":
+        """What is known without a fit."""
+        nowhere = np.empty((len(data), 0))
+        return Survey(data, nowhere, nowhere, np.asarray(data.any(axis=(1, 2))))
 
 
 def steady_fit(data: NDArray, problem: Problem) -> Components:
@@ -43,7 +50,7 @@ def steady_fit(data: NDArray, problem: Problem) -> Components:
 def survey(data: NDArray, problem: Problem) -> Survey:
     sampling = problem.sampling
     if problem.count is not None and not sampling.banded:
-        return Survey(data, *np.empty((2, len(data), 0)))
+        return Survey.blank(data)
     found = steady_fit(data, replace(problem, sampling=_unbanded(sampling), count=None, max_count=None))
     location = sampling.folded(found.location)
     beyond, is_line = sampling.beyond_band(location), found.table["bandwidth"] == 0
@@ -57,7 +64,8 @@ def survey(data: NDArray, problem: Problem) -> Survey:
     if is_outside.any():
         unmoved = np.where(np.isnan(outside), np.nan, found.location), found.table["decay"], found.table["chirp"]
         add_lines(cleaned, sampling.positions, sampling.length, unmoved, -found.coefficients)
-    return Survey(cleaned, packed(inside), packed(outside))
+    occupied = Survey.blank(data).occupied if problem.count else count_of(inside) > 0
+    return Survey(cleaned, packed(inside), packed(outside), occupied)
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.problem import Problem
+from sharpline.core.sampling import Sampling
 from sharpline.core.steering import steering
 from sharpline.engine.whole import fit_at
-from sharpline.methods.scene import count_of, steady_fit, survey
+from sharpline.methods.scene import Survey, count_of, steady_fit, survey
 
 #: Fitted sources share a sector while they span less than this share of its width.
 OCCUPANCY = 0.75
@@ -29,27 +30,32 @@ class Sectors(NamedTuple):
     centre: NDArray[np.float64]  #: in sine
     sources: NDArray[np.intp]  #: how many the fit saw there
     snapshot: NDArray[np.complex128]  #: (sectors, elements): that sector alone, not yet steered
-    outside: NDArray[np.float64]  #: (signals, K): the sources outside the field of view
 
 
-def isolate(data: NDArray, problem: Problem, half_width: float) -> Sectors:
-    """Split snapshots (batch, 1, elements) into sectors that reach `half_width`, in sine, from their centres."""
-    sampling = problem.sampling
-    low, high = sampling.band
-    if high - low <= 2 * half_width * (1 + 1e-6):
-        cleaned, inside, outside = survey(data, problem)
-        sources = count_of(inside)
-        (signal,) = np.nonzero(data.any(axis=(1, 2)) if problem.count else sources)
-        return Sectors(signal, np.full(len(signal), (low + high) / 2), sources[signal], cleaned[signal, 0], outside)
+def is_one_sector(sampling: Sampling, half_width: float) -> bool:
+    return sampling.band[1] - sampling.band[0] <= 2 * half_width * (1 + 1e-6)
 
+
+def wide_survey(data: NDArray, problem: Problem) -> Survey:
+    """A survey whose sources `inside` can place the sectors, even where a count was given and the fit sees fewer."""
     lenient = max(problem.false_alarm, FALSE_ALARM_WITH_COUNT) if problem.count else problem.false_alarm
-    counting = replace(problem, count=None, false_alarm=lenient)
-    cleaned, inside, outside = survey(data, counting)
-    seeds = np.pad(inside, ((0, 0), (0, max(1, (problem.count or 0) - inside.shape[1]))), constant_values=np.nan)
-    if problem.count and (short := (count_of(inside) < problem.count) & data.any(axis=(1, 2))).any():
-        seeds[short] = _seeds_given_count(cleaned[short], seeds[short], problem)
-    seeds.sort(axis=1)
+    seen = survey(data, replace(problem, count=None, false_alarm=lenient))
+    spare = max(1, (problem.count or 0) - seen.inside.shape[1])
+    seeds = np.pad(seen.inside, ((0, 0), (0, spare)), constant_values=np.nan)
+    if problem.count and (short := (count_of(seeds) < problem.count) & data.any(axis=(1, 2))).any():
+        seeds[short] = _seeds_given_count(seen.cleaned[short], seeds[short], problem)
+    return seen._replace(inside=seeds, occupied=count_of(seeds) > 0)
 
+
+def isolate(seen: Survey, problem: Problem, half_width: float) -> Sectors:
+    """Split the surveyed snapshots into sectors that reach `half_width`, in sine, from their centres."""
+    sampling, cleaned = problem.sampling, seen.cleaned
+    if is_one_sector(sampling, half_width):
+        (signal,) = np.nonzero(seen.occupied)
+        centre = np.full(len(signal), sum(sampling.band) / 2)
+        return Sectors(signal, centre, count_of(seen.inside)[signal], cleaned[signal, 0])
+
+    seeds, counting = np.sort(seen.inside, axis=1), replace(problem, count=None)
     group, start = np.zeros(seeds.shape, int), seeds[:, 0]
     for k in range(1, seeds.shape[1]):
         opens = seeds[:, k] - start > 2 * OCCUPANCY * half_width
@@ -65,7 +71,7 @@ def isolate(data: NDArray, problem: Problem, half_width: float) -> Sectors:
     )
     others = np.einsum("smk,sk->sm", waves[signal], ~member)
     centre = (np.fmin.reduce(own, axis=1) + np.fmax.reduce(own, axis=1)) / 2
-    return Sectors(signal, centre, member.sum(axis=1), cleaned[signal, 0] - others, outside)
+    return Sectors(signal, centre, member.sum(axis=1), cleaned[signal, 0] - others)
 
 
 def _seeds_given_count(data: NDArray, seeds: NDArray, problem: Problem) -> NDArray[np.float64]:

@@ -61,7 +61,7 @@ class Sparse(Classical):
     def spectrum(self, data: NDArray, problem: Problem, grid: NDArray[np.float64]) -> NDArray[np.float64]:
         own = self._grid(problem.sampling)
         if problem.sampling.banded:
-            data = self.scene(data, problem)[0].data
+            data = self.scene(data, problem).data
         return regrid(self.weights(data, problem, own.points), own, grid)
 
     def _dictionary_rows(self, sampling: Sampling) -> int:

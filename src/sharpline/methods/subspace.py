@@ -2,22 +2,23 @@
 
 import math
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
 
 from sharpline.core import checks
+from sharpline.core.covariance import default_subarray
 from sharpline.core.forms import Form
 from sharpline.core.grids import Grid, regrid, search_grid
 from sharpline.core.problem import Problem
 from sharpline.core.roots import inner_roots
 from sharpline.core.sampling import Sampling
-from sharpline.core.steering import wrap
+from sharpline.core.steering import steering, wrap
 from sharpline.errors import InputError
 from sharpline.methods.classical import Classical, Counting
-from sharpline.methods.scene import Scene, without_offset
+from sharpline.methods.scene import Scene, first, packed, without_offset
 from sharpline.methods.sticks import draw_sticks
 
 #: Search points per resolution cell of the covariance: two nulls may lie much closer than one cell.
@@ -116,7 +117,7 @@ class Music(_Inverse):
     name = "music"
 
     def spectrum(self, data: NDArray, problem: Problem, grid: NDArray[np.float64]) -> NDArray[np.float64]:
-        return self._inverted(self._null_spectrum(self.scene(data, problem)[0]), problem, grid)
+        return self._inverted(self._null_spectrum(self.scene(data, problem)), problem, grid)
 
     def _denominator(self, scene: Scene) -> Form:
         return self._null_spectrum(scene)
@@ -124,9 +125,28 @@ class Music(_Inverse):
 
 @dataclass(frozen=True, kw_only=True)
 class _Rooting(Subspace):
-    """No search: locations are the angles of complex numbers near the unit circle."""
+    """No search: locations are the angles of complex numbers near the unit circle.
+
+    Smoothing parts coherent sources and costs the others aperture. So several snapshots are rooted both with
+    it and without, and the answer that explains more of them is kept.
+    """
 
     kind = "power"
+
+    @abstractmethod
+    def _ranked(self, scene: Scene) -> NDArray[np.float64]:
+        """The locations of all roots, those nearest the unit circle first."""
+
+    def find(self, scene: Scene) -> NDArray[np.float64]:
+        sizes = {self.subarray or default_subarray(scene.problem, coherent) for coherent in (True, False)}
+        if len(sizes) == 1:
+            return scene.choose(self._ranked(scene))
+        answers = [packed(replace(self, subarray=size)._ranked(scene)) for size in sorted(sizes)]
+        best = np.argmax([_explained(scene, first(answer, scene.count)) for answer in answers], axis=0)
+        ranked = np.full((len(best), max(answer.shape[1] for answer in answers)), np.nan)
+        for number, answer in enumerate(answers):
+            ranked[best == number, : answer.shape[1]] = answer[best == number]
+        return scene.choose(ranked)
 
     def spectrum(self, data: NDArray, problem: Problem, grid: NDArray[np.float64]) -> NDArray[np.float64]:
         return draw_sticks(self.estimate(data, problem), problem, grid)
@@ -149,7 +169,7 @@ class RootMusic(_Rooting):
             return f"would root a polynomial of degree {2 * degree:,} for so long an array; use method 'music'"
         return None
 
-    def find(self, scene: Scene) -> NDArray[np.float64]:
+    def _ranked(self, scene: Scene) -> NDArray[np.float64]:
         sampling, form = scene.problem.sampling, self._null_spectrum(scene)
         if sampling.step:
             lags = form.lags()
@@ -162,9 +182,9 @@ class RootMusic(_Rooting):
         lags[:, 0] *= 1 + 1e-11
         roots = _by_distance_from_circle(inner_roots(lags))
         if sampling.step:
-            return scene.choose(_locations(roots, sampling))
+            return _locations(roots, sampling)
         # An angle and its negative are the same direction; at endfire the two roots meet.
-        return scene.choose(np.where(roots.imag > -1e-6, np.cos(np.angle(roots)), np.nan))
+        return np.where(roots.imag > -1e-6, np.cos(np.angle(roots)), np.nan)
 
     def _degree(self, problem: Problem) -> int:
         aperture, step = np.ptp(self.covariance(problem).positions), problem.sampling.step
@@ -186,7 +206,7 @@ class Esprit(_Rooting):
             return f"needs evenly spaced {unit}; method 'auto' takes any spacing"
         return super().refusal(problem)
 
-    def find(self, scene: Scene) -> NDArray[np.float64]:
+    def _ranked(self, scene: Scene) -> NDArray[np.float64]:
         vectors, orders = self._eigenvectors(scene)
         roots = np.full((len(orders), orders.max()), np.nan, complex)
         for order in np.unique(orders[orders > 0]):
@@ -196,7 +216,16 @@ class Esprit(_Rooting):
             # Orthonormal vectors less their last sample have the Gram matrix I - conj(last) last^T.
             rest = np.maximum(1 - np.sum(np.abs(last) ** 2, axis=1, keepdims=True), 1e-12)
             roots[rows, :order] = np.linalg.eigvals(shift + last.conj() * (last.mT @ shift) / rest)
-        return scene.choose(_locations(_by_distance_from_circle(roots), scene.problem.sampling))
+        return _locations(_by_distance_from_circle(roots), scene.problem.sampling)
+
+
+def _explained(scene: Scene, location: NDArray) -> NDArray[np.float64]:
+    """The energy of each signal's least-squares fit at `location` (batch, K), NaN where absent."""
+    sampling = scene.problem.sampling
+    atoms = steering(sampling.positions, np.hstack([location, -location]) if sampling.real else location)
+    beams = (scene.data @ atoms.conj()).mT
+    gram = atoms.conj().mT @ atoms + 1e-9 * np.eye(atoms.shape[-1])  # absent atoms are zeros, and two may coincide
+    return np.sum(beams.conj() * np.linalg.solve(gram, beams), axis=(1, 2)).real
 
 
 def _by_distance_from_circle(roots: NDArray) -> NDArray[np.complex128]:

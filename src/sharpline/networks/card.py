@@ -30,6 +30,11 @@ class Card:
     training: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, float] = field(default_factory=dict)
 
+    @property
+    def draws_masses(self) -> bool:
+        """Whether a direction network draws a bump of unit mass per target, or the paper's amplitude in one cell."""
+        return self.architecture.get("draws_masses", self.preset != "paper")
+
     def to_metadata(self) -> dict[str, str]:
         return {METADATA_KEY: json.dumps({"format_version": FORMAT_VERSION, **asdict(self)})}
 

@@ -63,7 +63,8 @@ class AdmmNet(nn.Module):
     """Snapshots (batch, elements, 2) to the sparse spectrum (batch, 2, grid) and the denoised snapshots.
 
     Each stage computes `y -= denoiser(y)`, `x = W1 y + W2 (z - u)`, `z = soft(x + u)` on each part and
-    `u += eta (x - z)`, starting from `W1 = (A^H A + rho I)^-1 A^H` and `W2 = I - W1 A`.
+    `u += eta (x - z)`, starting from `W1 = (A^H A + rho I)^-1 A^H` and `W2 = I - W1 A`. The paper
+    leaves open whether each stage has a denoiser of its own, or one is `shared`.
     """
 
     #: W1's entries are small, so its change is scaled down to learn at the pace of W2's.
@@ -73,26 +74,28 @@ class AdmmNet(nn.Module):
     inverse: Tensor
     basis: Tensor
 
-    def __init__(self, config: AdmmConfig, dictionary: NDArray[np.complex128]) -> None:
+    def __init__(self, config: AdmmConfig, dictionary: NDArray[np.complex128], shared: Denoiser | None = None) -> None:
         super().__init__()
         elements, cells = dictionary.shape
         gram = dictionary.conj().T @ dictionary
         inverse = np.linalg.solve(gram + config.penalty * np.eye(cells), dictionary.conj().T)
         basis = np.eye(cells)
         if config.smooth_terms:
-            basis = scipy.fft.dct(basis, norm="ortho", axis=0)[: config.smooth_terms]
+            basis = cosines(config.smooth_terms, cells)
         for name, matrix in {"dictionary": dictionary.T, "inverse": inverse.T, "basis": basis}.items():
             parts = np.stack([matrix.real, matrix.imag]) if np.iscomplexobj(matrix) else matrix
             self.register_buffer(name, torch.tensor(parts, dtype=torch.float32), persistent=False)
-        self.stages = nn.ModuleList(Stage(config, elements, len(basis)) for _ in range(config.stages))
+        self.denoiser = shared
+        own = replace(config, denoiser_depth=0) if shared else config
+        self.stages = nn.ModuleList(Stage(own, elements, len(basis)) for _ in range(config.stages))
 
     def forward(self, y: Tensor) -> tuple[Tensor, Tensor]:
         dictionary, inverse = _as_real(self.dictionary), _as_real(self.inverse)
         z = u = y.new_zeros(y.shape[0], 2, self.basis.shape[1])
         for stage in self.stages:
             assert isinstance(stage, Stage)
-            if stage.denoiser is not None:
-                y = y - stage.denoiser(y)
+            if denoiser := stage.denoiser or self.denoiser:
+                y = y - denoiser(y)
             data, target = y.mT.flatten(1), z - u
             x = target + ((data - target.flatten(1) @ dictionary) @ inverse).view_as(z)
             change = (target @ self.basis.T).flatten(1) @ _as_real(stage.w2_change)
@@ -102,6 +105,11 @@ class AdmmNet(nn.Module):
             z = torch.relu(total - threshold) - torch.relu(-threshold - total)
             u = u + stage.rate * (x - z)
         return z, y
+
+
+def cosines(terms: int, cells: int) -> NDArray[np.float64]:
+    """The `terms` slowest orthonormal cosines across the grid, as rows."""
+    return scipy.fft.dct(np.eye(cells), norm="ortho", axis=0)[:terms]
 
 
 def _as_real(matrix: Tensor) -> Tensor:

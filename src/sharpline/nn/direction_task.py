@@ -35,14 +35,17 @@ class DirectionTask(Task):
     def __init__(self, name: str, preset: str = "default", positions: ArrayLike = simulate.PAPER_POSITIONS) -> None:
         family = name.removesuffix("-zero-phase")
         config = choose_preset(PRESETS[family], name, preset)
-        self.as_published = preset == "paper"
         # A bump at the sector's edge needs room on both sides.
-        self.geometry = sector_geometry(positions, name != family, 1.0 if self.as_published else 1.2)
+        geometry = sector_geometry(positions, name != family, 1.0 if preset == "paper" else 1.2)
+        self._describe(Card(name, preset, asdict(config), geometry))
+        self.network = AdmmNet(config, self.dictionary)
+        self.recipe = Recipe(256, 1e-4) if self.as_published else Recipe(128, 3e-3, 1e-2)
+
+    def _describe(self, card: Card) -> None:
+        assert card.geometry is not None
+        self.card, self.geometry, self.as_published = card, card.geometry, not card.draws_masses
         self.grid = grid_sines(self.geometry)
         self.dictionary = steering(self.geometry.positions, self.grid)
-        self.network = AdmmNet(config, self.dictionary)
-        self.card = Card(name, preset, asdict(config), self.geometry)
-        self.recipe = Recipe(256, 1e-4) if self.as_published else Recipe(128, 3e-3, 1e-2)
         self.scenes = (
             "1 or 2 unit targets of phase 0, SNR -5 to 5 dB"
             if self.geometry.zero_phase

@@ -1,6 +1,7 @@
 """Train a network for a time budget, resumably, and export it."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,17 +17,24 @@ from sharpline.nn.direction_task import DirectionTask
 from sharpline.nn.export import export
 from sharpline.nn.frequency_task import FrequencyTask
 from sharpline.nn.optimiser import Muon
-from sharpline.nn.published_task import PublishedTask
+from sharpline.nn.published_admm import PublishedAdmmTask
+from sharpline.nn.published_swin import PublishedSwinTask
 from sharpline.nn.task import Task
 from sharpline.simulate import PAPER_POSITIONS
 
 #: The published architectures, under recipes of our own.
-PUBLISHED = {"swinfreq-paper": PublishedTask, "cvswinfreq-paper": PublishedTask}
+PUBLISHED: dict[str, Callable[[str], Task]] = {
+    "swinfreq-paper": PublishedSwinTask,
+    "cvswinfreq-paper": PublishedSwinTask,
+    "ldnadmm-paper": PublishedAdmmTask,
+}
 NETWORKS = [*frequency.PRESETS, *admm.PRESETS, *(f"{name}-zero-phase" for name in admm.PRESETS), *PUBLISHED]
 CHECKPOINT_SECONDS = 20
 WARM_UP_STEPS = 50
 #: Streams spawned from the seed, which no plain integer seed of a test or a user can coincide with.
 TRAINING_STREAM, SCORING_STREAM = 1, 2
+SAME_NETWORK = "this network, with the same PyTorch on the same kind of processor"
+LIKE_NETWORK = "a like network only: this one was trained by the clock, in several phases or on a GPU"
 
 
 def make_task(name: str, preset: str | None = None, positions: ArrayLike | None = None) -> Task:
@@ -86,7 +94,10 @@ def train(
     command = f"sharpline train {name} --preset {card.preset} --steps {card.training['steps']} --seed {seed}"
     if positions is not None and card.geometry:
         command += " --array " + ",".join(f"{2 * p:g}" for p in card.geometry.positions)
-    card = replace(card, training={**card.training, "scenes": task.scenes, "command": command}, scores=scores)
+    command += f" --threads {torch.get_num_threads()}" if device == "cpu" else f" --device {device}"
+    gives = SAME_NETWORK if card.training.get("plan") and device == "cpu" else LIKE_NETWORK
+    training = {**card.training, "scenes": task.scenes, "command": command, "command_gives": gives}
+    card = replace(card, training=training, scores=scores)
     export(task.network, task.draw(3, rng)[0].cpu(), card, output)
     return card
 
@@ -106,6 +117,9 @@ def fit(
     if state_path and state_path.exists():
         card = checkpoint.restore(state_path, card, network, optimisers)
     step, spent = card.training.get("steps", 0), card.training.get("seconds", 0.0)
+    # One command repeats a run only if every step of it was taken under the same plan.
+    plan = {"steps": steps, "seed": seed, "threads": torch.get_num_threads()}
+    planned = {"plan": plan} if steps and (not step or card.training.get("plan") == plan) else {}
     started, saved, average = time.monotonic() - spent, spent, None
 
     def done() -> float:
@@ -126,7 +140,8 @@ def fit(
                 bar.set_postfix_str(f"loss {average:.4f}, {step * task.recipe.batch:,} examples", refresh=False)
             step, spent = step + 1, time.monotonic() - started
             bar.update(done() - bar.n)
-            card = replace(card, training={"steps": step, "seconds": spent, "examples": step * task.recipe.batch})
+            taken = {"steps": step, "seconds": spent, "examples": step * task.recipe.batch}
+            card = replace(card, training=taken | planned)
             if state_path and (spent - saved > min(CHECKPOINT_SECONDS, seconds / 20) or done() == 1):
                 checkpoint.save(state_path, card, network, optimisers)
                 saved = spent
@@ -137,6 +152,7 @@ def fit(
 
 def _optimisers(task: Task) -> list[torch.optim.Optimizer]:
     def is_hidden_matrix(name: str, weight: torch.Tensor) -> bool:
+        name = name.removesuffix(".original")  # of a parametrized weight
         is_matrix = name.endswith(("weight", "change")) and sum(size >= 8 for size in weight.shape) >= 2
         return task.recipe.muon_rate is not None and is_matrix and "taps" not in name
 

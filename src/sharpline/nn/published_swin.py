@@ -69,7 +69,7 @@ class PolynomialKernels(nn.Module):
         return kernels @ torch.linalg.pinv(self.basis)
 
 
-class PublishedTask(FrequencyTask):
+class PublishedSwinTask(FrequencyTask):
     def __init__(self, name: str) -> None:
         self.config = config = PRESETS[name.removesuffix("-paper")]["paper"]
         self.network = FrequencyNet(config)
