@@ -8,6 +8,7 @@ import sharpline as sl
 from benchmarks.measure import PAPER, RNG, table
 from sharpline import metrics, simulate
 from sharpline.core.bounds import cramer_rao, cramer_rao_deg
+from sharpline.papers.control import about_the_peak
 
 TRIALS = 4000
 DEEPFREQ = Path(__file__).parents[2] / "shared/data/deepfreq-test"
@@ -71,22 +72,23 @@ def hard_scenes():
 
 def pairs():
     """Told the count, two points about the beam's peak would do as well on one target; hence the other columns."""
-    for separation, snr_db in [(2, 0), (2, 10), (4, 0), (4, 10)]:
-        two, one = (
-            simulate.direction_scenes(simulate.paper_angles(TRIALS, *gap, seed=RNG), snr_db, seed=RNG)
-            for gap in ([separation], [])
-        )
-        told, untold, lone = (
-            sl.estimate_directions(scenes.samples, PAPER, snapshot_axis=None, **options)
-            for scenes, options in [(two, {"count": 2, "fov_deg": (-6, 6)}), (two, {}), (one, {})]
-        )
-        found = np.pad(untold.angle_deg, ((0, 0), (0, 2)), constant_values=np.nan)[:, :2]
-        yield [
-            f"{separation}° at {snr_db} dB",
-            np.mean(metrics.pair_resolved(found, two.angle_deg) & (untold.count == 2)),
-            np.mean(lone.count > 1),
-            metrics.pair_resolved(told.angle_deg, two.angle_deg).mean(),
-        ]
+    grid = np.linspace(-6, 6, 121)
+    for label, limits in {"2°": (2, 2), "4°": (4, 4), "1° to 6°": (1, 6)}.items():
+        for snr_db in (0, 10):
+            angles = simulate.paper_angles(TRIALS, 0, seed=RNG) + RNG.uniform(*limits, (TRIALS, 1)) * [0, 1]
+            two, one = (
+                simulate.direction_scenes(truth, snr_db, seed=RNG).samples
+                for truth in (angles, simulate.paper_angles(TRIALS, seed=RNG))
+            )
+            told, untold, lone = (
+                sl.estimate_directions(y, PAPER, snapshot_axis=None, **options)
+                for y, options in [(two, {"count": 2, "fov_deg": (-6, 6)}), (two, {}), (one, {})]
+            )
+            control = about_the_peak(two[:, None], PAPER.steering(grid), grid, np.mean(limits))
+            shares = [
+                metrics.pair_resolved(found, angles).mean() for found in (untold.angle_deg, told.angle_deg, control)
+            ]
+            yield [f"{label} at {snr_db} dB", shares[0], np.mean(lone.count > 1), *shares[1:]]
 
 
 def chamfer():
@@ -108,6 +110,7 @@ def run(folder):
     header = ["Real samples", "White", "Pink", "Brown"]
     yield table("Noise alone: the share of trials with a line (and the mean count)", header, false_alarms())
     header = ["Pair", "Resolved, told nothing", "Lone targets split", "Resolved, told the count and a 12° sector"]
+    header.append("Control, told the mean separation too")
     yield table("Two targets in one snapshot of the paper's array", header, pairs())
     yield table("Hard scenes", ["Test", "Share"], hard_scenes())
     if DEEPFREQ.exists():

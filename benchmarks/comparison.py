@@ -5,21 +5,24 @@ from functools import partial
 
 import numpy as np
 from matplotlib.figure import Figure
+from threadpoolctl import threadpool_limits
 
 import sharpline as sl
 from benchmarks import peers
 from benchmarks.measure import PAPER, RNG, command, peak_megabytes, seconds, table
 from sharpline import metrics, simulate
 from sharpline.methods.registry import METHODS
+from sharpline.papers.control import about_the_peak
 
 SIGNALS, SCORED = 2000, 300
 #: A component is found if an estimate of its own lies within this share of a bin.
 TOLERANCE_BINS = 0.1
+FOV_DEG = (-60, 60)
 HEADER = [
     "Method",
     "Found",
-    "Signals/s",
     "One call, µs",
+    "In a batch, µs",
     "Peak MB",
     "Command, s",
 ]
@@ -39,7 +42,7 @@ def compare(data, truth, bin_width, estimate, methods, rivals, arguments, folder
             count = max(3, min(100, int(0.3 / seconds(partial(rival, data[0]), 0))))
             rate = count / seconds(lambda rival=rival, count=count: [rival(row) for row in data[:count]], 0.5)
             score, peak = found([rival(row) for row in data[:SCORED]]), peak_megabytes(partial(rival, data[0]))
-        rows.append([f"{package} {method}", score, rate, 1e6 / rate, peak, None])
+        rows.append([f"{package} {method}", score, 1e6 / rate, None, peak, None])
     np.save(folder / "one.npy", data[0])
     for method in methods:
         try:
@@ -52,16 +55,30 @@ def compare(data, truth, bin_width, estimate, methods, rivals, arguments, folder
         by_command, _ = command(arguments[0], folder / "one.npy", *arguments[1:], "--method", method, repeats=2)
         peak = peak_megabytes(partial(estimate, batch, method))
         score = found(estimate(data[:SCORED], method))
-        rows.append([f"`{method}`", score, rate, 1e6 * alone, peak, by_command])
+        rows.append([f"`{method}`", score, 1e6 * alone, 1e6 / rate, peak, by_command])
     return rows
 
 
-def _about_the_peak(array, separation_deg):
-    """A control that resolves nothing."""
-    grid = np.linspace(-60, 60, 480)
-    beams = array.steering(grid).conj()
-    sides = np.array([-0.5, 0.5]) * separation_deg
-    return lambda y: np.sin(np.radians(grid[np.sum(np.abs(y @ beams) ** 2, axis=0).argmax()] + sides))
+def count_unknown(y, angles, lone, array, methods):
+    """What the figures of a method that is told the count are worth. The peers cannot count."""
+    options = {"fov_deg": FOV_DEG, "snapshot_axis": 1}
+    for method in methods:
+        try:
+            pairs, ones = (sl.estimate_directions(x[:SCORED], array, method=method, **options) for x in (y, lone))
+        except sl.InputError:
+            continue
+        yield [f"`{method}`", metrics.pair_resolved(pairs.angle_deg, angles[:SCORED]).mean(), np.mean(ones.count > 1)]
+
+
+def _snapshots(array, angles, snapshots, snr_db):
+    y = simulate.random_phases((len(angles), snapshots, angles.shape[1]), RNG) @ array.steering(angles).mT
+    return y + 10 ** (-snr_db / 20) * simulate.complex_noise(y.shape, RNG)
+
+
+def _control(array, separation_deg):
+    grid = np.linspace(*FOV_DEG, 480)
+    beams = array.steering(grid)
+    return lambda y: np.sin(np.radians(about_the_peak(y, beams, grid, separation_deg)))
 
 
 def cases():
@@ -76,6 +93,7 @@ def cases():
         (scenes.samples[five], scenes.location[five, :5], 1 / 64),
         lambda x, method: sl.estimate_frequencies(x, count=5, method=method, workers=1).frequency,
         (frequencies, peers.for_frequencies(64, 5), ["freq", "--count", 5]),
+        None,
     )
     tones = simulate.observe(np.arange(64), RNG.uniform(0.05, 0.45, (SIGNALS, 2)), 1, 20, seed=RNG)
     yield (
@@ -83,6 +101,7 @@ def cases():
         (tones.samples.real, tones.location, 1 / 64),
         lambda x, method: sl.estimate_frequencies(x, count=2, method=method, workers=1).frequency,
         (["auto", "ml"], peers.for_real_tones(2), ["freq", "--count", 2]),
+        None,
     )
     for title, array, snapshots, separation, snr_db in [
         ("Two targets 2° to 6° apart, one snapshot of the paper's array at 10 dB", PAPER, 1, (2, 6), 10),
@@ -95,45 +114,48 @@ def cases():
         ),
     ]:
         angles = RNG.uniform(-30, 20, (SIGNALS, 1)) + RNG.uniform(*separation, (SIGNALS, 1)) * [0, 1]
-        y = simulate.random_phases((SIGNALS, snapshots, 2), RNG) @ array.steering(angles).mT
-        y += 10 ** (-snr_db / 20) * simulate.complex_noise(y.shape, RNG)
+        y, lone = (_snapshots(array, truth, snapshots, snr_db) for truth in (angles, angles[:, :1]))
         halves = ",".join(f"{2 * p:g}" for p in array.positions)
 
         def estimate(y, method, array=array):
             sources = sl.estimate_directions(
-                y, array, count=2, fov_deg=(-60, 60), snapshot_axis=1, method=method, workers=1
+                y, array, count=2, fov_deg=FOV_DEG, snapshot_axis=1, method=method, workers=1
             )
             return np.sin(np.radians(sources.angle_deg))
 
-        arguments = ["doa", "--array", halves, "--count", 2, "--fov", -60, 60, "--rows", "snapshots"]
+        arguments = ["doa", "--array", halves, "--count", 2, "--fov", *FOV_DEG, "--rows", "snapshots"]
         rivals = peers.for_directions(array.positions, 2, snapshots)
-        rivals["control:", "two points about the beam's peak"] = _about_the_peak(array, np.mean(separation))
+        rivals["control:", "two points about the beam's peak"] = _control(array, np.mean(separation))
         yield (
             title,
             (y, np.sin(np.radians(angles)), 1 / np.ptp(array.positions)),
             estimate,
             (directions, rivals, arguments),
+            count_unknown(y, angles, lone, array, directions),
         )
 
 
 def run(folder):
     figure = Figure(figsize=(14, 9), layout="constrained")
-    for axes, (title, scenes, estimate, contenders) in zip(figure.subplots(2, 2).flat, cases(), strict=True):
-        rows = compare(*scenes, estimate, *contenders, folder)
+    for axes, (title, scenes, estimate, contenders, untold) in zip(figure.subplots(2, 2).flat, cases(), strict=True):
+        with threadpool_limits(1):  # the peers' linear algebra would take every core
+            rows = compare(*scenes, estimate, *contenders, folder)
         yield table(title, HEADER, rows)
-        for n, (label, score, rate, *_) in enumerate(rows):
+        if untold:
+            yield table("The same with the count unknown", ["Method", "Resolved", "Lone targets split"], untold)
+        for n, (label, score, microseconds, *_) in enumerate(rows):
             ours = label.startswith("`")
             style = {
                 "marker": "osD^v"[n // 10 + 3 * (not ours)],
                 "color": f"C{n % 10}",
                 "fillstyle": "full" if ours else "none",
             }
-            axes.plot(rate, 100 * score, linestyle="", label=label.strip("`"), **style)
+            axes.plot(1e6 / microseconds, 100 * score, linestyle="", label=label.strip("`"), **style)
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, frameon=False)
         axes.set(
             title=title,
             xscale="log",
-            xlabel="Signals per second",
+            xlabel="Calls per second, of one signal each",
             ylabel="Components found within 0.1 bins (%)",
             ylim=(0, 103),
         )

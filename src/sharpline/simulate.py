@@ -95,7 +95,9 @@ def frequency_scenes(
     return observe(np.arange(length), frequency, coefficients, snr_db, seed=rng)
 
 
-def line_pairs(batch: int, separation_bins: float, snr_db: ArrayLike, *, length: int = 64, seed: Seed = None) -> Scenes:
+def line_pairs(
+    batch: int, separation_bins: NDArray | float, snr_db: ArrayLike, *, length: int = 64, seed: Seed = None
+) -> Scenes:
     """Two equal lines of random phase, `separation_bins / length` apart, away from the +-0.5 wrap."""
     rng = np.random.default_rng(seed)
     frequency = rng.uniform(-0.4, 0.4, (batch, 1)) + np.array([-0.5, 0.5]) * separation_bins / length

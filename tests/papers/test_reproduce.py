@@ -8,15 +8,17 @@ from sharpline import InputError, simulate
 from sharpline.cli import main
 from sharpline.cli import reproduce as command
 from sharpline.papers import Score, Table, reproduce
-from sharpline.papers.ldnadmm import sweeps
+from sharpline.papers.control import CONTROL
+from sharpline.papers.ldnadmm import protocol, sweeps, trials
 from sharpline.papers.run import PAPERS
+from sharpline.papers.settings import Settings
 
 ABOUT_NO_METHOD = {"beam"}
 
 
 @pytest.mark.parametrize(("paper", "name"), [(paper, name) for paper in PAPERS for name in PAPERS[paper]])
 def test_every_experiment_runs_with_auto_in_every_table(paper, name, tmp_path, monkeypatch):
-    monkeypatch.setattr(sweeps, "QUICK_SECONDS", 0.01)
+    monkeypatch.setattr(sweeps, "QUICK_STEPS", 1)
     (report,) = reproduce(paper, name, quick=True, trials=3, output=tmp_path)
     assert report.tables
     for table in report.tables:
@@ -100,3 +102,15 @@ def test_intervals_cover_the_truth():
     assert np.mean([abs(value - 0.98) < margin for value, margin in shares]) > 0.93
     errors = [Score.rms(rng.normal(0, 3, (200, 2))) for _ in range(1000)]
     assert np.mean([abs(value - 3) < margin for value, margin in errors]) == pytest.approx(0.95, abs=0.025)
+
+
+def test_the_control_passes_a_fixed_separation_more_often_than_a_drawn_one():
+    settings = Settings(500, False, np.random.default_rng(0))
+    table = Table("Resolved", "separation")
+    for gap in (2, protocol.ANY_SEPARATION):
+        angles = protocol.angles(gap, settings)
+        scenes = simulate.direction_scenes(angles, 10, zero_phase=True, seed=settings.rng)
+        trials.score(trials.control(scenes, angles), angles, gap, table)
+    fixed, drawn = table.rows[CONTROL].values()
+    assert fixed.value > 0.95
+    assert drawn.value < 0.85

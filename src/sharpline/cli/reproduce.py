@@ -2,7 +2,7 @@
 
 experiments:
   swinfreq: parameters, psnr, resolution, lengths, invariance, sidelobes, imaging
-  ldnadmm:  beam, phases, denoising, one-target, separation, two-targets, sectors, turntable, sweeps
+  ldnadmm:  beam, unassisted, phases, denoising, one-target, separation, two-targets, sectors, turntable, sweeps
 
 examples:
   sharpline reproduce swinfreq --quick

@@ -6,55 +6,55 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline import metrics, simulate
-from sharpline.api.directions import estimate_directions
-from sharpline.core.bounds import cramer_rao_deg
 from sharpline.papers.curves import curves
-from sharpline.papers.ldnadmm import posterior, protocol, published
-from sharpline.papers.ldnadmm.protocol import ARRAY, PHASES, SECTOR_DEG
+from sharpline.papers.ldnadmm import posterior, protocol, published, trials
+from sharpline.papers.ldnadmm.protocol import PHASES
 from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings
 
-ZERO_PHASE_MODELS = ("ldnadmm-zero-phase", "admmnet-zero-phase")
+ZERO_PHASE_MODELS = ("ldnadmm-paper", "ldnadmm-zero-phase", "admmnet-zero-phase")
 METHODS = ("ldnadmm", "admmnet", "auto", "ml", "admm", "omp")
 #: The true angles (trials, count) and the SNR in dB, for each column of a table.
 Cases = Mapping[Hashable, tuple[NDArray, float]]
 
 
 def phases(settings: Settings) -> Report:
-    """The paper's headline points, and three at a higher SNR."""
-    points = [(2, 0), (4, 0), (4, -1), (2, 10), (3, 10), (4, 10)]
-    cases: Cases = {(gap, snr_db): (_angles(settings, gap), snr_db) for gap, snr_db in points}
-    tables = _compare(cases, "Resolved", "pair", settings)
-    tables[0].add_published({"ldnadmm-zero-phase": published.RESOLVED})
-    tables[2].add_published({name: {(2, 0): rmse, (4, 0): rmse} for name, rmse in published.PAIR_RMSE.items()})
-    return Report(_note(settings, "Two targets"), tables, label=lambda point: "{}°, {} dB".format(*point))
+    """The paper's headline points, one at a higher SNR, and both SNRs at random separations."""
+    points: list[tuple[protocol.Separation, float]] = [
+        *protocol.HEADLINE_POINTS,
+        (2, 10),
+        (protocol.ANY_SEPARATION, 10),
+    ]
+    cases: Cases = {(gap, snr_db): (protocol.angles(gap, settings), snr_db) for gap, snr_db in points}
+    tables = _compare(cases, "Resolved", "pair", settings, mismatched=True)
+    tables[0].add_published({"ldnadmm": published.RESOLVED})
+    tables[2].add_published(published.HEADLINE_RMSE)
+    return Report(_note(settings, "Two targets"), tables, label=protocol.point_label)
 
 
 def one_target(settings: Settings) -> Report:
-    angles = _angles(settings)
+    angles = protocol.angles(None, settings)
     cases: Cases = {snr: (angles, snr) for snr in settings.points(protocol.SNRS_DB, protocol.PRINTED_SNRS_DB)}
     tables = _compare(cases, "Success rate", "SNR, dB", settings, protocol.PRINTED_SNRS_DB)
-    return Report(_note(settings, "Figure 9. One target"), tables, curves(tables))
+    return Report(_note(settings, "Figure 9. One target", pairs=False), tables, curves(tables))
 
 
 def separation(settings: Settings) -> Report:
     gaps = settings.points(protocol.SEPARATIONS_DEG, protocol.PRINTED_SEPARATIONS_DEG)
-    cases: Cases = {gap: (_angles(settings, gap), 0) for gap in gaps}
+    cases: Cases = {gap: (protocol.angles(gap, settings), 0) for gap in gaps}
     tables = _compare(cases, "Resolved", "separation, degrees", settings, protocol.PRINTED_SEPARATIONS_DEG)
-    tables[0].add_published({"ldnadmm-zero-phase": {gap: p for (gap, snr), p in published.RESOLVED.items() if not snr}})
+    tables[0].add_published({"ldnadmm": {gap: p for (gap, snr), p in published.RESOLVED.items() if not snr}})
     tables[2].add_published({name: {2: rmse, 4: rmse} for name, rmse in published.PAIR_RMSE.items()})
-    return Report(_note(settings, "Figure 11. Two targets at 0 dB"), tables, curves(tables))
+    return Report(_note(settings, "Figure 11. Two targets at 0 dB"), tables, curves(tables[:6]))
 
 
 def two_targets(settings: Settings) -> Report:
     snrs = settings.points(protocol.SNRS_DB, protocol.PRINTED_SNRS_DB)
-    cases: Cases = {snr: (_angles(settings, 4), snr) for snr in snrs}
+    cases: Cases = {snr: (protocol.angles(4, settings), snr) for snr in snrs}
     tables = _compare(cases, "Resolved", "SNR, dB", settings, protocol.PRINTED_SNRS_DB)
-    tables[0].add_published(
-        {"ldnadmm-zero-phase": {snr: p for (gap, snr), p in published.RESOLVED.items() if gap == 4}}
-    )
+    tables[0].add_published({"ldnadmm": {snr: p for (gap, snr), p in published.RESOLVED.items() if gap == 4}})
     note = _note(settings, "Figure 12. Two targets 4° apart")
-    return Report(note, tables, curves(tables))
+    return Report(note, tables, curves(tables[:6]))
 
 
 def turntable(settings: Settings) -> Report:
@@ -73,80 +73,72 @@ def turntable(settings: Settings) -> Report:
 
 def sectors(settings: Settings) -> Report:
     """The same pair away from broadside, and beside a third target."""
-    pair = _angles(settings, 4)
+    pair = protocol.angles(4, settings)
     side = settings.rng.choice([-25, 25], (settings.trials, 1))
     cases = {
         "broadside": pair,
         "steered to 40°": np.degrees(np.arcsin(np.sin(np.radians(pair)) + np.sin(np.radians(40)))),
         "third target 25° away": np.hstack([pair, pair.mean(axis=1, keepdims=True) + side]),
     }
-    table = Table("Resolved, random phases", "pair")
+    told, untold = (Table(f"Resolved, {count}, random phases", "pair") for count in ("told the count", "count unknown"))
+    contenders = {name: name for name in METHODS}
     for column, angles in cases.items():
-        scenes = simulate.direction_scenes(angles, 10, seed=settings.rng)
-        for method in METHODS:
-            found = _locate(scenes, method, (-60, 60), settings)
-            if angles.shape[1] == 3:  # the third target's estimate is the outermost on its side
-                found = np.where(side > 0, found[:, :2], found[:, 1:])
-            table.add(method, column, Score.share(metrics.pair_resolved(found, angles[:, :2])))
+        scenes, pairs = simulate.direction_scenes(angles, 10, seed=settings.rng), angles[:, :2]
+        for table, count in ((told, angles.shape[1]), (untold, None)):
+            for name, found in trials.answers(scenes, contenders, count, settings, (-60, 60)).items():
+                # The third target's estimate is the outermost on its side.
+                own = np.where(side > 0, found[:, :2], found[:, 1:3]) if angles.shape[1] == 3 else found
+                right = metrics.pair_resolved(own, pairs) & (trials.counted(found) == angles.shape[1])
+                table.add(name, column, Score.share(right))
+        trials.score(trials.control(scenes, pairs), pairs, column, told)
+    lone = trials.answers(trials.lone(10, False, settings), contenders, None, settings, (-60, 60))
+    trials.score_splits(lone, "lone targets split", untold)
     note = (
-        f"Two targets 4° apart at 10 dB, {settings.trials} trials per column. Every method is told the "
-        "count and searches ±60°. Steering keeps the spacing in sine; the third target is as strong, on "
-        "either side."
+        f"Two targets 4° apart at 10 dB, {settings.trials} trials per column. Every method searches ±60°; the "
+        "control is told the pair's sector and separation. Steering keeps the spacing in sine; the third target is "
+        "as strong, on either side."
     )
-    return Report(note, [table])
+    return Report(note, [told, untold])
 
 
-def _angles(settings: Settings, gap: float | None = None) -> NDArray[np.float64]:
-    return simulate.paper_angles(settings.trials, gap, seed=settings.rng)
-
-
-def _note(settings: Settings, scene: str) -> str:
-    return (
-        f"{scene}; {settings.trials} trials per point. Every method is told the count and the sector of ±6°. "
-        "The RMSE counts successful trials only, so it can lie under the bound."
+def _note(settings: Settings, scene: str, pairs: bool = True) -> str:
+    note = (
+        f"{scene}; {settings.trials} trials per point. Every method is told the sector of ±6°, and the count unless "
+        "the title says otherwise. The RMSE counts successful trials only, so it can lie under the bound."
     )
+    return note + pairs * " The control is told the mean separation. Lone targets have the column's SNR."
 
 
 def _compare(
-    cases: Cases, success: str, heading: str, settings: Settings, printed: Sequence[Hashable] | None = None
+    cases: Cases,
+    success: str,
+    heading: str,
+    settings: Settings,
+    printed: Sequence[Hashable] | None = None,
+    mismatched: bool = False,
 ) -> list[Table]:
-    """Success at zero and at random phases, then the RMSE at each."""
-    shares = [Table(f"{success}, {name}", heading, printed=printed) for name in PHASES]
-    errors = [Table(f"RMSE in degrees, {name}", heading, printed=printed) for name in PHASES]
-    for column, (angles, snr_db) in cases.items():
-        for share, error, zero_phase in zip(shares, errors, PHASES.values(), strict=True):
+    """Success, RMSE and, where there are pairs, success with the count unknown and lone targets split.
+
+    Each comes at zero and then at random phases, where the zero-phase models take part only if `mismatched`.
+    """
+    has_pairs = any(angles.shape[1] == 2 for angles, _ in cases.values())
+    titles = [success, "RMSE in degrees", f"{success} with the count unknown", "Lone targets split"]
+    tables = [Table(f"{title}, {name}", heading, printed=printed) for title in titles for name in PHASES]
+    for number, zero_phase in enumerate(PHASES.values()):
+        told, error, untold, split = tables[number::2]
+        contenders = {name: name for name in ZERO_PHASE_MODELS * (zero_phase or mismatched) + METHODS}
+        lone: dict[float, dict[str, NDArray]] = {}
+        for column, (angles, snr_db) in cases.items():
             scenes = simulate.direction_scenes(angles, snr_db, zero_phase=zero_phase, seed=settings.rng)
-            found = {name: _locate(scenes, name, SECTOR_DEG, settings) for name in (*ZERO_PHASE_MODELS, *METHODS)}
-            exact = posterior.estimates(scenes.samples, angles.shape[1], scenes.noise_power[0], zero_phase)
+            count = angles.shape[1]
+            exact = posterior.estimates(scenes.samples, count, scenes.noise_power[0], zero_phase)
+            found = trials.answers(scenes, contenders, count, settings)
             found |= {"exact posterior, mean": exact.mean, "exact posterior, peaks": exact.peaks}
-            for name, estimate in found.items():
-                succeeded = _succeeded(estimate, angles)
-                share.add(name, column, Score.share(succeeded))
-                error.add(name, column, Score.rms((estimate - angles)[succeeded]))
-            error.add("Cramer-Rao bound", column, Score(_bound(scenes, zero_phase)))
-    return shares + errors
-
-
-def _locate(scenes: simulate.Scenes, method: str, fov_deg: tuple[float, float], settings: Settings) -> NDArray:
-    count = scenes.location.shape[1]
-    return estimate_directions(
-        scenes.samples, ARRAY, count=count, fov_deg=fov_deg, method=method, snapshot_axis=None, workers=settings.workers
-    ).angle_deg
-
-
-def _succeeded(estimate: NDArray, angles: NDArray) -> NDArray[np.bool_]:
-    """The paper's equation 29 for one target, and its equation 30 for two."""
-    if angles.shape[1] == 1:
-        return np.abs(estimate - angles)[:, 0] < ARRAY.beamwidth_deg / 2
-    return metrics.pair_resolved(estimate, angles)
-
-
-def _bound(scenes: simulate.Scenes, zero_phase: bool) -> float:
-    """The median scene's bound in degrees: with the complex amplitudes known at zero phase, else unknown."""
-    if not zero_phase:
-        std = cramer_rao_deg(ARRAY.positions, scenes.angle_deg, scenes.coefficients, scenes.noise_power)
-        return float(np.median(std))
-    rate = 2j * np.pi * ARRAY.positions[:, None] * np.radians(np.cos(np.radians(scenes.angle_deg)))[:, None]
-    slopes = rate * ARRAY.steering(scenes.angle_deg)
-    information = 2 * (slopes.conj().mT @ slopes).real / scenes.noise_power[0]
-    return float(np.median(np.sqrt(np.linalg.diagonal(np.linalg.inv(information)))))
+            trials.score(found | (trials.control(scenes, angles) if count == 2 else {}), angles, column, told, error)
+            error.add("Cramer-Rao bound", column, Score(trials.bound(scenes, zero_phase)))
+            if has_pairs:
+                trials.score(trials.answers(scenes, contenders, None, settings), angles, column, untold)
+                if snr_db not in lone:
+                    lone[snr_db] = trials.answers(trials.lone(snr_db, zero_phase, settings), contenders, None, settings)
+                trials.score_splits(lone[snr_db], column, split)
+    return [table for table in tables if table.rows]

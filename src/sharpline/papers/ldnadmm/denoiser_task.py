@@ -27,15 +27,15 @@ class DenoiserTask(DirectionTask):
         return (noisy - self.network(noisy) - clean).square().sum(-1).mean()
 
 
-def trained_denoiser(depth: int, channels: int, seconds: float, seed: int) -> tuple[Callable[[NDArray], NDArray], int]:
-    """A function from snapshots (batch, elements) to denoised ones, and how many examples it learned from."""
+def trained_denoiser(depth: int, channels: int, steps: int, seed: int) -> Callable[[NDArray], NDArray]:
+    """A function from snapshots (batch, elements) to denoised ones."""
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         task = DenoiserTask(depth, channels)
-    card = fit(task, seconds, seed)
+    fit(task, np.inf, seed, steps=steps)
 
     @torch.no_grad()
     def denoise(y: NDArray) -> NDArray[np.complex128]:
         return y - torch.view_as_complex(task.network(*task.tensors(as_parts(y))).contiguous()).numpy()
 
-    return denoise, card.training["examples"]
+    return denoise

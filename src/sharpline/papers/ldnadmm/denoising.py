@@ -12,7 +12,7 @@ from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings
 from sharpline.report.plot.style import decibels
 
-MODELS = ("ldnadmm-zero-phase", "ldnadmm")
+MODELS = ("ldnadmm-paper", "ldnadmm-zero-phase", "ldnadmm")
 
 
 def denoising(settings: Settings) -> Report:
@@ -38,7 +38,7 @@ def denoising(settings: Settings) -> Report:
                 if not is_error:
                     table.add("without noise", column, Score.mean(output_snr(scenes.clean, angles)))
             if gap and zero_phase:
-                table.add_published({MODELS[0]: dict.fromkeys(cases, published.PAIR_DENOISING_MSE)})
+                table.add_published({"ldnadmm": dict.fromkeys(cases, published.PAIR_DENOISING_MSE)})
             tables.append(table)
     note = (
         f"Figures 8 and 10; {settings.trials} trials per point. The MSE is per complex element, for unit "
@@ -77,7 +77,7 @@ def ideal(scenes: simulate.Scenes) -> NDArray[np.complex128]:
 def _denoised(scenes: simulate.Scenes, zero_phase: bool, settings: Settings) -> dict[str, NDArray]:
     outputs = {
         name: denoise(scenes.samples, ARRAY, method=name, fov_deg=SECTOR_DEG, workers=settings.workers)
-        for name in MODELS
+        for name in (MODELS if zero_phase else MODELS[-1:])
     }
     if zero_phase:
         outputs["exact posterior"] = ideal(scenes)

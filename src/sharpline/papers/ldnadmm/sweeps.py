@@ -8,7 +8,7 @@ from sharpline.papers.ldnadmm.denoising import fitted, ideal, squared_error
 from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings, needs_pytorch
 
-FULL_SECONDS, QUICK_SECONDS = 30.0, 3.0
+FULL_STEPS, QUICK_STEPS = 500, 100
 PAPER_DEPTH, PAPER_WIDTH = 15, 64
 
 
@@ -16,7 +16,7 @@ PAPER_DEPTH, PAPER_WIDTH = 15, 64
 def sweeps(settings: Settings) -> Report:
     from sharpline.papers.ldnadmm.denoiser_task import RECIPE, trained_denoiser
 
-    seconds = QUICK_SECONDS if settings.quick else FULL_SECONDS
+    steps = QUICK_STEPS if settings.quick else FULL_STEPS
     tests = [_training_like(count, settings) for count in (1, 2)]
 
     def loss(denoised: list[np.ndarray]) -> Score:
@@ -30,21 +30,19 @@ def sweeps(settings: Settings) -> Report:
     depths = Table(f"Loss against layers, at {PAPER_WIDTH} channels", "layers", ".3f")
     columns = [(widths, width, (PAPER_DEPTH, width)) for width in published.LOSS_BY_WIDTH]
     columns += [(depths, depth, (depth, PAPER_WIDTH)) for depth in published.LOSS_BY_DEPTH]
-    losses, examples = {}, []
+    losses = {}
     for table, column, size in columns:
         if size not in losses:
-            denoise, seen = trained_denoiser(*size, seconds, int(settings.rng.integers(2**31)))
+            denoise = trained_denoiser(*size, steps, int(settings.rng.integers(2**31)))
             losses[size] = loss([denoise(test.samples) for test in tests])
-            examples.append(seen)
         for name, score in {"denoiser": losses[size], **references}.items():
             table.add(name, column, score)
     widths.add_published({"denoiser": published.LOSS_BY_WIDTH})
     depths.add_published({"denoiser": published.LOSS_BY_DEPTH})
     note = (
-        f"Tables 3 and 4. Each denoiser is trained alone for {seconds:g} s (Adam at {RECIPE.adam_rate:g}, "
-        f"{min(examples):,} to {max(examples):,} examples, the larger ones fewer), where the paper trains "
-        f"for 15 to 23 minutes. The loss is equation 25 on {2 * settings.trials} fresh zero-phase scenes at "
-        "-5 to 5 dB."
+        f"Tables 3 and 4. Each denoiser is trained alone on {steps * RECIPE.batch:,} examples (Adam at "
+        f"{RECIPE.adam_rate:g}), where the paper trains to convergence. The loss is equation 25 on "
+        f"{2 * settings.trials} fresh zero-phase scenes at -5 to 5 dB."
     )
     return Report(note, [widths, depths])
 

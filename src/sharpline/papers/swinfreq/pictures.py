@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sharpline import metrics, simulate
 from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings
-from sharpline.papers.swinfreq.contenders import CONTENDERS, NETWORKS, unit_spectrum
+from sharpline.papers.swinfreq.contenders import NETWORKS, contenders, unit_spectrum
 from sharpline.report.plot.style import ESTIMATE, ORDINARY, decibels
 from sharpline.simulate import LABEL_OFFSET_DB
 
@@ -19,14 +19,14 @@ LENGTH = 64
 
 def sidelobes(settings: Settings) -> Report:
     table = Table(f"Highest sidelobe in dB, counted as {FLOOR_DB} where it is lower", "pair, SNR label", ".1f")
-    grid, examples = np.arange(4096) / 4096 - 0.5, {}
+    grid, methods, examples = np.arange(4096) / 4096 - 0.5, contenders(), {}
     for separation in (0.6, 1.5):
         for label in (0, 20):
             pairs = simulate.line_pairs(settings.trials, separation, label + LABEL_OFFSET_DB, seed=settings.rng)
             bins = (grid - pairs.location.mean(axis=1, keepdims=True)) * LENGTH
             case = f"{separation} bins, {label} dB"
             for name in SHOWN:
-                values = unit_spectrum(pairs.samples, CONTENDERS[name], settings)
+                values = unit_spectrum(pairs.samples, methods[name], settings)
                 level = values.max(axis=1, where=np.abs(bins) > separation / 2 + 1, initial=0)
                 level = decibels(level) - decibels(values.max(axis=1))
                 table.add(name, case, Score.mean(np.maximum(level, FLOOR_DB)))
@@ -51,7 +51,7 @@ def sidelobes(settings: Settings) -> Report:
 
 def imaging(settings: Settings) -> Report:
     """Range profiles of the given pulses, or of a simulated spinning target."""
-    images, tables = {}, []
+    methods, images, tables = contenders(), {}, []
     if settings.pulses is None:
         target = spinning_target(10 + LABEL_OFFSET_DB, settings.rng)
         pulses, images["truth"] = target.samples, metrics.target_spectrum(target.location, LENGTH, 1024)
@@ -63,7 +63,7 @@ def imaging(settings: Settings) -> Report:
         pulses = settings.pulses
         note = f"{pulses.shape[0]} given pulses of {pulses.shape[1]} samples. `--output` saves the picture."
     for name in SHOWN:
-        images[name] = unit_spectrum(pulses, CONTENDERS[name], settings, size=1024)
+        images[name] = unit_spectrum(pulses, methods[name], settings, size=1024)
     if "truth" in images:
         tables.append(Table("Range profiles against the truth", "method"))
         for name in SHOWN:

@@ -5,16 +5,20 @@ from numpy.typing import NDArray
 
 from sharpline import metrics, simulate
 from sharpline.api.frequencies import estimate_frequencies
+from sharpline.core.steering import steering
 from sharpline.methods.registry import MethodLike
+from sharpline.papers.control import CONTROL, about_the_peak
 from sharpline.papers.curves import curves
 from sharpline.papers.report import Report, Score, Table
 from sharpline.papers.settings import Settings, needs_pytorch
 from sharpline.papers.swinfreq import published
-from sharpline.papers.swinfreq.contenders import CONTENDERS, NETWORKS, unit_spectrum
+from sharpline.papers.swinfreq.contenders import NETWORKS, contenders, unit_spectrum
 from sharpline.simulate import LABEL_OFFSET_DB
 
 #: Scenes scored at once, which bounds the memory that their spectra take.
 BLOCK = 500
+#: The limits, in bins, of a separation that is drawn at random.
+ANY_SEPARATION = (0.3, 1.0)
 
 
 @needs_pytorch
@@ -29,7 +33,7 @@ def parameters(settings: Settings) -> Report:
             count = sum(weight.numel() for weight in FrequencyNet(config).parameters())
             table.add(name, f"`{preset}` preset", Score(count))
     table.add("auto", "`default` preset", Score(0))
-    return Report("A complex weight counts as two. `swinfreq-paper` is the `paper` preset.", [table])
+    return Report("A complex weight counts as two. The `-paper` methods are the `paper` presets.", [table])
 
 
 def psnr(settings: Settings) -> Report:
@@ -41,9 +45,7 @@ def psnr(settings: Settings) -> Report:
     tables = [Table("PSNR, dB", "SNR label, dB"), Table("SSIM", "SNR label, dB", ".3f")]
     for label, (samples, frequency) in scenes.items():
         size = settings.trials if settings.quick else len(samples)
-        for name, method in CONTENDERS.items():
-            if name == "swinfreq-paper" and samples.shape[-1] != 64:
-                continue
+        for name, method in contenders(samples.shape[-1]).items():
             scores = []
             for start in range(0, min(size, len(samples)), BLOCK):
                 block = slice(start, min(start + BLOCK, size))
@@ -65,18 +67,27 @@ def resolution(settings: Settings) -> Report:
     dip = Table("Resolved by the dip test", "separation, bins")
     strict = Table("Resolved strictly: exactly two lines, each within half the separation", "separation, bins")
     for separation in published.SEPARATIONS_BINS:
-        pairs = _unequal_pairs(separation, settings)
-        for name, method in CONTENDERS.items():
-            output = unit_spectrum(pairs.samples, method, settings)
-            dip.add(name, separation, Score.share(metrics.dip_resolved(output, pairs.location)))
-            lines = estimate_frequencies(pairs.samples, method=method, workers=settings.workers)
-            strict.add(name, separation, Score.share(metrics.pair_resolved(lines.frequency, pairs.location)))
+        for name, scores in _resolved(_unequal_pairs(separation, settings), settings).items():
+            for table, score in zip((dip, strict), scores, strict=True):
+                table.add(name, separation, score)
     dip.add_published(published.DIP_TEST)
+
+    drawn = Table("Separations drawn from {} to {} bins".format(*ANY_SEPARATION), "method")
+    pairs = _unequal_pairs(settings.rng.uniform(*ANY_SEPARATION, (settings.trials, 1)), settings)
+    for name, scores in _resolved(pairs, settings).items():
+        for column, score in zip(("dip test", "strictly"), scores, strict=True):
+            drawn.add(name, column, score)
+    lone = simulate.observe(np.arange(64), pairs.location[:, :1], 1, 10 + LABEL_OFFSET_DB, seed=settings.rng)
+    for name, method in contenders().items():
+        count = estimate_frequencies(lone.samples, method=method, workers=settings.workers).count
+        drawn.add(name, "lone lines split", Score.share(count > 1))
+    drawn.add(CONTROL, "lone lines split", Score(1))
     note = (
         f"{settings.trials} pairs per separation, with amplitudes uniform in [0.1, 1], at label 10 dB (true "
-        f"SNR {10 + LABEL_OFFSET_DB:.2f} dB). No method is told the count."
+        f"SNR {10 + LABEL_OFFSET_DB:.2f} dB). No method is told the count, and only the periodogram takes it from "
+        "`ml`. The control is told the mean separation, and always gives two lines."
     )
-    return Report(note, [dip, strict], curves([dip, strict]))
+    return Report(note, [drawn, dip, strict], curves([dip, strict]))
 
 
 def lengths(settings: Settings) -> Report:
@@ -111,12 +122,28 @@ def invariance(settings: Settings) -> Report:
     return Report(f"The mean over {settings.trials} scenes at 20 dB, after shifting the spectrum back.", [table])
 
 
-def _unequal_pairs(separation: float, settings: Settings) -> simulate.Scenes:
+def _unequal_pairs(separation: NDArray | float, settings: Settings) -> simulate.Scenes:
     """Amplitudes as in the paper's other scenes. Equal lines are easier to resolve."""
     rng, snr_db = settings.rng, 10 + LABEL_OFFSET_DB
     equal = simulate.line_pairs(settings.trials, separation, snr_db, seed=rng)
     coefficients = equal.coefficients * rng.uniform(0.1, 1, equal.location.shape)
     return simulate.observe(np.arange(64), equal.location, coefficients, snr_db, seed=rng)
+
+
+def _resolved(pairs: simulate.Scenes, settings: Settings) -> dict[str, tuple[Score, Score]]:
+    """The share that each contender and the control resolve by the dip test, and strictly."""
+
+    def shares(spectrum: NDArray, lines: NDArray) -> tuple[Score, Score]:
+        dip, strict = metrics.dip_resolved(spectrum, pairs.location), metrics.pair_resolved(lines, pairs.location)
+        return Score.share(dip), Score.share(strict)
+
+    scores = {}
+    for name, method in contenders().items():
+        lines = estimate_frequencies(pairs.samples, method=method, workers=settings.workers).frequency
+        scores[name] = shares(unit_spectrum(pairs.samples, method, settings), lines)
+    grid = np.arange(2048) / 2048 - 0.5
+    lines = about_the_peak(pairs.samples[:, None], steering(np.arange(64), grid), grid, np.diff(pairs.location).mean())
+    return scores | {CONTROL: shares(metrics.target_spectrum(lines), lines)}
 
 
 def _missed(scenes: simulate.Scenes, method: MethodLike, settings: Settings) -> NDArray:
