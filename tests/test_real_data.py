@@ -70,6 +70,7 @@ def test_chamfer_distance_on_deepfreqs_test_set(shared, snr_db, false_alarm, mos
         ("auto", {10: 28.65, 20: 35.85, 40: 53.1}),
         ("swinfreq", {10: 28.1, 20: 33.2, 40: 37.5}),
         ("swinfreq-paper", {10: 27.84, 20: 32.7, 40: 37.5}),
+        ("cvswinfreq-paper", {10: 26.81}),
         ("cvswinfreq", {20: 32.0}),
         ("cresfreq", {20: 30.24}),
     ],
