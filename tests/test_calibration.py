@@ -18,6 +18,12 @@ def test_version_1_still_opens():
     assert calibration.positions.tolist() == [0, 0.5, 1.5]
 
 
+def test_version_2_still_opens():
+    calibration = Calibration.load(VERSION_1.with_name("calibration-v2.json"))
+    assert calibration.gains.tolist() == [1, 0.5 + 0.5j, -2j]
+    assert calibration.positions.tolist() == [[0, 0, 0], [0.5, 0, 0], [0, 0.25, 1]]
+
+
 def test_gains_survive_a_file_exactly(tmp_path):
     gains = np.exp(np.arange(5) * (0.1 + 1j))
     Calibration(gains).save(tmp_path / "c.json")
@@ -27,7 +33,7 @@ def test_gains_survive_a_file_exactly(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "newer"),
+        ('"version": 1', '"version": 3', "newer"),
         ("gains_imag", "other", "damaged.*gains_imag"),
         ("0.5", "NaN", "damaged.*finite"),
         ("}", "", "damaged"),

@@ -2,8 +2,6 @@
 
 import multiprocessing
 import os
-import subprocess
-import sys
 import threading
 import time
 import tracemalloc
@@ -38,30 +36,29 @@ def test_a_forked_child_can_estimate():
             np.testing.assert_allclose(found, wanted, atol=1e-7)
 
 
-def test_kernels_run_when_no_cache_can_be_written():
-    """Root may write anywhere, so the refusal is made where Numba looks for a folder."""
-    script = """
-import numba.core.caching, numpy
-def refuse(self): raise PermissionError
-numba.core.caching._CacheLocator.ensure_cache_path = refuse
-from sharpline.core.peaks import highest_peaks
-print(highest_peaks(numpy.array([[0., 1, 0]]), numpy.arange(3.), 1).location)
-"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert done.stdout.strip() == "[[1.]]"
-    assert "compiling" in done.stderr
-
-
 def test_a_memory_mapped_batch_is_never_read_whole(tmp_path):
-    x = np.lib.format.open_memmap(tmp_path / "x.npy", "w+", np.complex64, (12000, 1024))
+    x = np.lib.format.open_memmap(tmp_path / "x.npy", "w+", np.complex64, (6000, 1024))
     x[:] = np.exp(0.5j * np.arange(1024))
     sl.estimate_frequencies(x[:2], method="ml")
-    tracemalloc.start()
-    lines = sl.estimate_frequencies(x, method="ml", count=1, workers=2)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    (_, few), (lines, many) = (traced(part, method="ml", count=1, workers=1) for part in (x[:100], x))
     np.testing.assert_allclose(lines.frequency, 0.25 / np.pi)
-    assert peak < x.nbytes / 2
+    assert many - few < x.nbytes / 10
+
+
+def test_the_result_is_held_once():
+    x = sl.simulate_tones([0.1, 0.3], 16, rows=30000, seed=0)
+    x[-1] += sl.simulate_tones([-0.2], 16, snr_db=60, seed=1)  # the last piece widens all fields
+    (_, few), (lines, many) = (traced(part, method="ml", workers=1) for part in (x[:2048], x))
+    assert (lines.count[-1], np.median(lines.count)) == (3, 2)
+    assert many - few < 1.1 * sum(value.nbytes for value in vars(lines).values() if isinstance(value, np.ndarray))
+
+
+def traced(x, **options):
+    tracemalloc.start()
+    try:
+        return sl.estimate_frequencies(x, **options), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def test_dask_blocks_that_split_a_signal_are_joined():

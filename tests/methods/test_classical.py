@@ -157,7 +157,7 @@ def test_rules_count_clear_lines_and_no_noise(family, counting):
 @pytest.mark.parametrize("method", COVARIANCE)
 def test_one_snapshot_of_an_uneven_array_is_refused_by_name(method):
     with pytest.raises(sl.InputError, match=f"'{method}' needs evenly spaced elements"):
-        sl.estimate_directions(np.ones(12), sl.LinearArray(PAPER_POSITIONS, wavelength=1), method=method)
+        sl.estimate_directions(np.ones(12, complex), sl.LinearArray(PAPER_POSITIONS, wavelength=1), method=method)
 
 
 @pytest.mark.parametrize(

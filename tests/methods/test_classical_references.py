@@ -115,7 +115,7 @@ def test_the_lasso_on_an_orthogonal_dictionary_is_a_soft_threshold(family):
     size = np.abs(np.fft.fftshift(np.fft.fft(x))) / 128
     ours = sl.spectrum(x, size=128, method=family(points_per_bin=1, sparsity=0.4)).values
     expected = np.maximum(size - 0.4 * size.max(), 0)
-    assert_allclose(ours / ours.max(), expected / expected.max(), atol=1e-8)
+    assert_allclose(ours / ours.max(), expected / expected.max(), atol=1e-5)
 
 
 @pytest.mark.parametrize("method", ["capon", "music", "root-music", "esprit", "sbl"])

@@ -84,7 +84,7 @@ def test_the_spatial_filter_serves_several_sectors():
 
 def test_another_array_is_refused_with_the_command_that_trains_for_it():
     with pytest.raises(sl.InputError, match="sharpline train ldnadmm --array 0,1,2,3 "):
-        sl.estimate_directions(np.ones(4), sl.LinearArray.uniform(4), method="ldnadmm")
+        sl.estimate_directions(np.ones(4, complex), sl.LinearArray.uniform(4), method="ldnadmm")
 
 
 def test_the_denoiser_works_alone_in_any_element_order():

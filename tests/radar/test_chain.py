@@ -22,7 +22,7 @@ def test_calibration_lets_one_cell_be_split_at_three_degrees(seed):
     pair = [Reflector(6, 1.5, 10), Reflector(6, 1.5, 13, np.exp(2j * np.pi * rng.random()))]
     scene = simulate_cube(RADAR, pair, snr_db=10, gains=gains, seed=rng)
     cloud = point_cloud(scene, RADAR, calibration=calibrate_radar(corner, RADAR, -10))
-    assert cloud.angle_deg == pytest.approx([10, 13], abs=0.75)
+    assert np.sort(cloud.angle_deg) == pytest.approx([10, 13], abs=0.75)
     assert cloud.range_m == pytest.approx([6, 6], abs=0.02)
 
 

@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sharpline.radar.cfar import find_peaks
+from sharpline.radar import detection
+from sharpline.radar.cfar import find_peaks, noise_floor
 from sharpline.radar.config import RadarConfig
-from sharpline.radar.detection import detect
+from sharpline.radar.optics import Optics
 from sharpline.radar.simulation import Reflector, simulate_cube
 
 RADAR = RadarConfig(
@@ -18,6 +19,10 @@ RADAR = RadarConfig(
     samples=64,
     loops=32,
 )
+
+
+def detect(cube, config, **options):
+    return detection.detect(cube, Optics.of(config, config.samples), **options)
 
 
 @pytest.mark.parametrize("speed", [0, 1.3, -4.9])
@@ -48,7 +53,7 @@ def test_error_bars_match_the_scatter():
 @pytest.mark.parametrize("channels", [1, 8])
 def test_cfar_keeps_its_false_alarm_rate(channels):
     power = np.random.default_rng(2).gamma(channels, size=(400, 500))
-    assert 150 < find_peaks(power, channels, 1e-3)[0].size < 250
+    assert 150 < find_peaks(power, channels, 1e-3, noise_floor(power, channels))[0].size < 250
 
 
 def test_a_weak_echo_survives_beside_a_strong_one():

@@ -1,5 +1,6 @@
 """Directions of arrival: the front that knows about wavelengths and degrees."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ from sharpline.api.arrays import AnyArray, LinearArray
 from sharpline.api.results import Sources, SpatialSpectrum
 from sharpline.api.sight import Sight, sight_of
 from sharpline.batch import run
+from sharpline.batch.fields import Fields
 from sharpline.batch.signals import Signals
 from sharpline.core import checks
 from sharpline.core.aperture import Aperture
+from sharpline.core.problem import Components
 from sharpline.core.sampling import Interval
 from sharpline.errors import InputError
 from sharpline.methods.base import Method
@@ -60,12 +63,15 @@ def estimate_directions(
     signals, snapshots = _scenes(y, array, sight, axis, snapshot_axis, covariance_snapshots)
     chosen = _method(method, sight)
     problem = run.pose(sight.sampling, snapshots, count, max_count, false_alarm, device, "steady", noise_power)
-    found = run.estimate(signals, problem, chosen, workers)
+    fields = run.estimate(signals, problem, chosen, workers, partial(_own_fields, sight))
+    return Sources(**fields, method=chosen.name, resolution=1 / sight.sampling.extent, array=array, sight=sight)
+
+
+def _own_fields(sight: Sight, found: Components) -> Fields:
     own = sight.angles(found.table)
     if sight.offset:
         found.coefficients[...] *= sight.phase_at_origin(own["angle_deg"], own["elevation_deg"])[..., None]
-    fields = run.shared_fields(found, signals, problem, **own, dead=found.summary["dead"].copy())
-    return Sources(**fields, method=chosen.name, resolution=1 / sight.sampling.extent, array=array, sight=sight)
+    return own | {"dead": found.summary["dead"].copy()}
 
 
 def spatial_spectrum(

@@ -1,5 +1,6 @@
 """Frequencies in a time series: the front that knows about seconds and hertz."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +11,10 @@ from sharpline.api.clock import Clock, even_clock, stamped_clock, weighted
 from sharpline.api.objects import epoch_of, in_hertz, unwrap
 from sharpline.api.results import Lines, Spectrum
 from sharpline.batch import run
+from sharpline.batch.fields import Fields
 from sharpline.batch.signals import Signals
 from sharpline.core import checks
-from sharpline.core.problem import Shape
+from sharpline.core.problem import Components, Shape
 from sharpline.core.sampling import Interval, Sampling
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike, resolve
@@ -61,12 +63,17 @@ def estimate_frequencies(
     signals, sampling, clock, unit, _ = _time_series(x, fs, times, band, sigma, axis, snapshot_axis)
     chosen = resolve(method, directions=False)
     problem = run.pose(sampling, signals.rows, count, max_count, false_alarm, device, shape, noise_power)
-    found = run.estimate(signals, problem, chosen, workers)
+    own_fields = partial(_own_fields, clock, len(signals.axes) == 2)
+    fields = run.estimate(signals, problem, chosen, workers, own_fields)
+    return Lines(**fields, method=chosen.name, resolution=clock.rate / sampling.extent, unit=unit, clock=clock)
+
+
+def _own_fields(clock: Clock, has_snapshots: bool, found: Components) -> Fields:
     table, rate = found.table, clock.rate
     if first := clock.first:
         turns = table["location"] * first + table["chirp"] * first * (first - clock.length) / 2
         found.coefficients[...] *= np.exp(2j * np.pi * turns - table["decay"] * first)[..., None]
-    own = {
+    return {
         "frequency": table["location"] * rate,
         "frequency_std": table["std"] * rate,
         "decay": table["decay"] * rate,
@@ -74,12 +81,10 @@ def estimate_frequencies(
         "chirp": table["chirp"] * rate**2,
         "chirp_std": table["chirp_std"] * rate**2,
         "bandwidth": table["bandwidth"] * rate,
-        "rival_frequency": sampling.folded(table["rival"]) * rate,
+        "rival_frequency": table["rival"] * rate,
         "offset": found.trend[:, 0, 0].copy() if clock.real else np.zeros(len(table)),
-        "trend": found.trend if len(signals.axes) == 2 else found.trend[..., 0],
+        "trend": found.trend if has_snapshots else found.trend[..., 0],
     }
-    fields = run.shared_fields(found, signals, problem, **own)
-    return Lines(**fields, method=chosen.name, resolution=rate / sampling.extent, unit=unit, clock=clock)
 
 
 def spectrum(

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sharpline.api.arrays import AnyArray
 from sharpline.api.clock import Clock
 from sharpline.api.sight import Sight
+from sharpline.batch.fields import PER_SIGNAL
 from sharpline.core.waves import add_lines, add_trend
 from sharpline.errors import InputError
 
@@ -23,7 +24,7 @@ class Result:
     def __post_init__(self) -> None:
         for value in vars(self).values():
             if isinstance(value, np.ndarray):
-                value.flags.writeable = False
+                value.setflags(write=False)
 
     def plot(self, *args: Any, **options: Any) -> Any:
         """Draw the result; see `sharpline.report.plot.draw`."""
@@ -55,10 +56,6 @@ class Estimates(Tabled):
     """
 
     REPORT: ClassVar[str] = "estimates"
-    PER_SIGNAL: ClassVar[tuple[str, ...]] = (
-        *("count", "noise_power", "residual_fraction", "outside_fraction", "crowded"),
-        *("offset", "trend", "dead"),
-    )
 
     amplitude: Floats  #: at the first sample; the RMS, if there are several snapshots
     amplitude_std: Floats
@@ -118,7 +115,7 @@ class Estimates(Tabled):
                 value = value[(*index, *[slice(None)] * (value.ndim - self.count.ndim))]
                 if not count.ndim:
                     whole = value if value.ndim else value.item()
-                    value = whole if field.name in self.PER_SIGNAL else value[:count]
+                    value = whole if field.name in PER_SIGNAL else value[:count]
                 picked[field.name] = value
         return replace(self, **picked, axes=None)
 

@@ -44,7 +44,7 @@ class Sight:
         else:
             # Half the angle spanned by one standard error each way: the usual std / cos, but finite at endfire.
             sines = table["location"] + _SIDES * table["std"]
-            sines[3] = self.sampling.folded(table["rival"])
+            sines[3] = table["rival"]
             (low, azimuth, high, rival), (under, level, over, other) = self._bearings(sines)
             std, up = np.abs(high - low) / 2, (level, np.abs(over - under) / 2, other)
             width = table["bandwidth"] / np.sqrt(np.maximum(1 - sines[1] ** 2, table["bandwidth"] / 2 + 1e-9))

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sharpline.api.frequencies import estimate_frequencies
 from sharpline.api.objects import unwrap
 from sharpline.api.results import Lines, Tabled
+from sharpline.batch.fields import PER_SIGNAL
 from sharpline.batch.progress import blocks
 from sharpline.core import checks
 from sharpline.errors import InputError
@@ -38,7 +39,7 @@ class Track(Tabled):
 
         def joined(name: str) -> NDArray[Any]:
             arrays = [getattr(part.lines, name) for part in parts]
-            if name not in Lines.PER_SIGNAL:
+            if name not in PER_SIGNAL:
                 arrays = [np.pad(a, [(0, 0), (0, width - a.shape[1])], constant_values=np.nan) for a in arrays]
             return np.concatenate(arrays)
 

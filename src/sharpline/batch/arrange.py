@@ -1,7 +1,6 @@
 """From all that a method has fitted to what the caller gets: the wanted components, and an account of the rest."""
 
 import math
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,29 +17,17 @@ from sharpline.core.waves import add_lines, add_trend
 ABSENT, REPORTED, LEFT_OUT, DRIFT = range(4)
 #: A component this many standard errors outside the band, and at most so many bins, is reported on its edge.
 EDGE_ERRORS, EDGE_BINS = 2.0, 0.25
-_NOTHING = np.full((), np.nan, COMPONENT)
+_NOTHING = np.full(1, np.nan, COMPONENT)
 
 
 def arrange(found: Components, data: NDArray, problem: Problem, strict: bool) -> Components:
     """Keep each signal's strongest components in the band, ascending. Unless `strict`, its edges give a little."""
     sampling, most = problem.sampling, problem.max_count if problem.count is None else problem.count
-    role = np.empty(found.table.shape, np.int8)
-    kept = found._replace(table=np.empty_like(found.table), coefficients=np.empty_like(found.coefficients))
-    # Where a circle's ends meet, a frequency is -0.5 and a direction is +90 degrees.
-    cut = sampling.domain[0] + (1e-9 if sampling.is_array else -1e-9) / sampling.extent
-    axis: tuple = (
-        *map(float, sampling.band),
-        float(sampling.period),
-        cut,
-        sampling.extent,
-        0.0 if strict else EDGE_ERRORS,
-        *(sampling.elevation if isinstance(sampling, Aperture) else (-math.inf, math.inf)),
-    )
-    most = found.location.shape[1] if most is None else most
-    width, all_reported = _select(found, kept, role, axis, sampling.has_trend, most)
-    kept = kept._replace(table=kept.table[:, :width].copy(), coefficients=kept.coefficients[:, :width].copy())
-    padding = np.isnan(kept.location)
-    kept.table[padding], kept.coefficients[padding] = _NOTHING, np.nan
+    role, axis = np.empty(found.table.shape, np.int8), _axis(sampling, strict)
+    width, all_reported = _select(found.table, role, axis, role.shape[1] if most is None else most)
+    table, coefficients = np.empty((len(role), width), COMPONENT), found.coefficients
+    kept = Components(table, np.empty((*table.shape, coefficients.shape[2]), complex), found.trend, found.summary)
+    _gather(found.table, coefficients, role, axis, table, kept.coefficients, _NOTHING)
     if not all_reported:
         _fold_drift(found, role == DRIFT, sampling)
         _account(found, kept, np.flatnonzero((role == LEFT_OUT).any(axis=1)), data, problem)
@@ -49,14 +36,25 @@ def arrange(found: Components, data: NDArray, problem: Problem, strict: bool) ->
 
 def rescaled(found: Components, scale: NDArray, mixing: NDArray | None) -> Components:
     """Undo a division of each signal by its `scale` (batch,), and the compression of its snapshots into rows."""
-    column = scale[:, None]
-    coefficients, trend = found.coefficients * column[..., None], found.trend * column[..., None]
+    column, depth = scale[:, None], scale[:, None, None]
+    coefficients, trend = found.coefficients * depth, found.trend * depth if found.trend.size else found.trend
     if mixing is not None:
         coefficients, trend = coefficients @ mixing.swapaxes(1, 2), trend @ mixing.real.swapaxes(1, 2)
     found.table["amplitude_std"] *= column
     found.table["coefficient_std"] *= column
     found.summary["noise_power"] *= scale * scale
-    return found._replace(coefficients=coefficients, trend=trend)
+    return Components(found.table, coefficients, trend, found.summary)
+
+
+def _axis(sampling: Sampling, strict: bool) -> tuple:
+    """As `_place` unpacks it."""
+    # Where a circle's ends meet, a frequency is -0.5 and a direction is +90 degrees.
+    cut = sampling.domain[0] + (1e-9 if sampling.is_array else -1e-9) / sampling.extent
+    elevations = sampling.elevation if isinstance(sampling, Aperture) else (-math.inf, math.inf)
+    errors = 0.0 if strict else EDGE_ERRORS
+    return tuple(
+        map(float, (*sampling.band, sampling.period, cut, sampling.extent, errors, *elevations, sampling.has_trend))
+    )
 
 
 def _fold_drift(found: Components, drifts: NDArray[np.bool_], sampling: Sampling) -> None:
@@ -91,13 +89,19 @@ def _account(found: Components, kept: Components, rows: NDArray, data: NDArray, 
 
 
 @inner
-def _place(component: Any, axis: tuple, has_trend: bool) -> tuple[int, float]:
+def _folded(location: float, axis: tuple) -> float:
+    period, cut = axis[2], axis[3]
+    return location - period * np.floor((location - cut) / period) if period else location
+
+
+@inner
+def _place(component: Any, axis: tuple) -> tuple[int, float]:
     """A component's role, and the location at which it would be reported."""
-    low, high, period, cut, extent, errors, lowest, highest = axis
+    low, high, _, _, extent, errors, lowest, highest, has_trend = axis
     location = component["location"]
     if math.isnan(location):
         return ABSENT, location
-    location -= period * math.floor((location - cut) / period) if period else 0.0
+    location = _folded(location, axis)
     if has_trend and location < low and location * extent < DRIFT_CYCLES and not component["bandwidth"]:
         if is_drift(location * extent, component["decay"] * extent):
             return DRIFT, location
@@ -110,41 +114,46 @@ def _place(component: Any, axis: tuple, has_trend: bool) -> tuple[int, float]:
     return REPORTED if low - slack <= location <= high + slack else LEFT_OUT, min(max(location, low), high)
 
 
-@partial(kernel, allocates=False)
-def _select(
-    found: Components, kept: Components, role: NDArray, axis: tuple, has_trend: bool, most: int
-) -> tuple[int, bool]:
-    """Fill `role` and `kept`; return the largest number kept, and whether that was all."""
+@kernel
+def _select(table: NDArray, role: NDArray, axis: tuple, most: int) -> tuple[int, bool]:
+    """Fill `role`; return the largest number that a signal reports, and whether that is all."""
     width, all_reported = 0, True
     for n in range(len(role)):
-        table, roles, count = found.table[n], role[n], 0
-        for k in range(len(table)):
-            roles[k] = _place(table[k], axis, has_trend)[0]
+        own, roles, count = table[n], role[n], 0
+        for k in range(len(own)):
+            roles[k] = _place(own[k], axis)[0]
             count += roles[k] == REPORTED
             all_reported &= roles[k] <= REPORTED
         for _ in range(count - most):
             weakest = -1
-            for k in range(len(table)):
-                if roles[k] == REPORTED and (weakest < 0 or table[k]["power"] < table[weakest]["power"]):
+            for k in range(len(own)):
+                if roles[k] == REPORTED and (weakest < 0 or own[k]["power"] < own[weakest]["power"]):
                     weakest = k
             roles[weakest], all_reported = LEFT_OUT, False
-        count = 0
-        for k in range(len(table)):
-            if roles[k] == REPORTED:
-                location, place = _place(table[k], axis, has_trend)[1], count
-                while place and kept.table[n, place - 1]["location"] > location:
-                    _move(kept, n, place, kept, place - 1)
-                    place -= 1
-                _move(kept, n, place, found, k)
-                kept.table[n, place]["location"], count = location, count + 1
-        width = max(width, count)
-        for k in range(count, len(table)):
-            kept.table[n, k]["location"] = math.nan
+        width = max(width, min(count, most))
     return width, all_reported
 
 
-@inner
-def _move(target: Components, n: int, place: int, source: Components, k: int) -> None:
-    target.table[n, place] = source.table[n, k]
-    for row in range(target.coefficients.shape[2]):
-        target.coefficients[n, place, row] = source.coefficients[n, k, row]
+@kernel
+def _gather(
+    table: NDArray, weights: NDArray, role: NDArray, axis: tuple, kept: NDArray, kept_weights: NDArray, nothing: NDArray
+) -> None:
+    """Insert each reported component and its coefficients in ascending order."""
+    for n in range(len(role)):
+        count = 0
+        for k in range(role.shape[1]):
+            if role[n, k] == REPORTED:
+                location, place = _place(table[n, k], axis)[1], count
+                while place and kept[n, place - 1]["location"] > location:
+                    kept[n, place] = kept[n, place - 1]
+                    for row in range(weights.shape[2]):
+                        kept_weights[n, place, row] = kept_weights[n, place - 1, row]
+                    place -= 1
+                kept[n, place], count = table[n, k], count + 1
+                kept[n, place]["location"], kept[n, place]["rival"] = location, _folded(table[n, k]["rival"], axis)
+                for row in range(weights.shape[2]):
+                    kept_weights[n, place, row] = weights[n, k, row]
+        for k in range(count, kept.shape[1]):
+            kept[n, k] = nothing[0]
+            for row in range(weights.shape[2]):
+                kept_weights[n, k, row] = math.nan

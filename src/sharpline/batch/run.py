@@ -1,6 +1,6 @@
 """What both fronts do once units are out of the way: check the request, scale the data, call the method."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from sharpline import limits
 from sharpline.batch.arrange import arrange, rescaled
+from sharpline.batch.fields import Fields, collected, shaped, shared_fields
 from sharpline.batch.signals import Signals
 from sharpline.batch.workers import map_pieces
 from sharpline.core.checks import real_number, whole_number
@@ -18,6 +19,8 @@ from sharpline.core.sampling import Sampling
 from sharpline.core.snapshots import compress, covariance_rows
 from sharpline.errors import InputError
 from sharpline.methods.base import Locator, Method
+
+_SHAPES = get_args(Shape)
 
 
 def pose(
@@ -40,8 +43,8 @@ def pose(
         raise InputError(f"false_alarm is a probability between 0 and 1, not {false_alarm}")
     if device not in ("cpu", "cuda"):
         raise InputError(f"device must be 'cpu' or 'cuda', not {device!r}")
-    if shape not in get_args(Shape):
-        raise InputError(f"shape must be one of {', '.join(get_args(Shape))}, not {shape!r}")
+    if shape not in _SHAPES:
+        raise InputError(f"shape must be one of {', '.join(_SHAPES)}, not {shape!r}")
     if noise_power is not None:
         if real_number("noise_power", noise_power) <= 0:
             raise InputError(f"noise_power must be positive, not {noise_power}")
@@ -49,11 +52,15 @@ def pose(
     return Problem(sampling, snapshots, count, max_count, float(false_alarm), device, shape, noise_power)
 
 
-def estimate(signals: Signals, problem: Problem, method: Method, workers: int | None) -> Components:
-    """Components of every signal, (signals, width), ascending by location and in the data's own scale."""
-    parts = list(map_pieces(partial(_estimate_piece, problem, method), signals, workers))
-    found = Components.concatenate(parts)
-    return found.widened(problem.max_count or problem.count or found.location.shape[1])
+def estimate(
+    signals: Signals, problem: Problem, method: Method, workers: int | None, own_fields: Callable[[Components], Fields]
+) -> dict[str, Any]:
+    """The fields of the result, shaped as the caller's batch.
+
+    `own_fields` gives those that only one front has, from components that ascend and are in the data's own scale.
+    """
+    pieces = map_pieces(partial(_estimate_piece, problem, method, own_fields), signals, workers)
+    return shaped(collected(pieces, len(signals), problem.max_count or problem.count or 0), signals, problem)
 
 
 def spectrum(signals: Signals, problem: Problem, method: Method, grid: NDArray, workers: int | None) -> NDArray:
@@ -74,52 +81,15 @@ def denoised(signals: Signals, problem: Problem, method: Any, workers: int | Non
     return values.reshape(*signals.batch_shape, -1)
 
 
-def shared_fields(found: Components, signals: Signals, problem: Problem, **own: NDArray) -> dict[str, Any]:
-    """The fields that `Lines` and `Sources` have in common, and their `own`, shaped as the caller's batch."""
-    table, coefficients, summary = found.table, found.coefficients, found.summary
-    if problem.snapshots == 1 and not signals.covariance:
-        amplitude = np.abs(coefficients[..., 0])
-    else:
-        amplitude = np.hypot.reduce(np.abs(coefficients), axis=-1) / problem.snapshots**0.5
-    if signals.covariance:  # it has no phases
-        coefficients = np.full((*amplitude.shape, 1), complex(np.nan))
-    elif (is_broad := table["bandwidth"] > 0).any():  # nor has a broad component
-        coefficients[is_broad] = np.nan
-    has_snapshot_axis = len(signals.axes) == 2 and not signals.covariance
-    power = summary["power"] + 1e-300
-    fields = {
-        "amplitude": amplitude,
-        "amplitude_std": table["amplitude_std"].copy(),
-        "phase": np.arctan2(coefficients.imag, coefficients.real)[..., 0],
-        "phase_std": np.hypot(table["phase_std"], table["coefficient_std"] / (np.abs(coefficients[..., 0]) + 1e-150)),
-        "probability": table["probability"].copy(),
-        "coefficients": coefficients if has_snapshot_axis else coefficients[..., 0],
-        "count": (found.location == found.location).sum(axis=1),
-        "noise_power": summary["noise_power"].copy(),
-        "residual_fraction": summary["residual_power"] / power,
-        "outside_fraction": summary["outside_power"] / power,
-        "crowded": summary["crowded"].copy(),
-        **own,
-    }
-    is_last = signals.covariance or signals.axes == tuple(range(len(signals.batch_axes), len(signals.source.shape)))
-    layout = {"axes": None if is_last else signals.axes}
-    if signals.batch_shape:
-        return layout | {name: value.reshape(signals.batch_shape + value.shape[1:]) for name, value in fields.items()}
-    # One signal has no padding, except where a method fell short of the count asked for.
-    width = problem.count or fields["count"][0]
-    return layout | {
-        name: value.item() if value.ndim == 1 else value[0] if name in ("trend", "dead") else value[0, :width]
-        for name, value in fields.items()
-    }
-
-
-def _estimate_piece(problem: Problem, method: Method, signals: Signals, start: int, stop: int) -> Components:
-    parts, members = [], []
+def _estimate_piece(
+    problem: Problem, method: Method, own_fields: Callable, signals: Signals, start: int, stop: int
+) -> Fields:
+    parts, members, strict = [], [], problem.count is not None or isinstance(method, Locator)
     for group, rows, mixing, scale, posed in _prepared(problem, method, signals, start, stop):
-        strict = problem.count is not None or isinstance(method, Locator)
         parts.append(rescaled(arrange(method.estimate(rows, posed), rows, posed, strict), scale, mixing))
         members.append(group)
-    return Components.gather(parts, members)
+    found = Components.gather(parts, members)
+    return own_fields(found) | shared_fields(found, signals, problem)  # a front may first turn the phases
 
 
 def _spectrum_piece(

@@ -20,7 +20,7 @@ from sharpline.cli.interrupt import INTERRUPTED, TERMINATED, Terminated, prompt_
 
 COMMANDS = {
     "freq": "find the frequencies in a recording, or track them over time",
-    "doa": "find the directions of arrival on a linear array",
+    "doa": "find the directions of arrival on an array",
     "radar": "turn an FMCW radar capture into a point cloud",
     "calibrate": "measure an array's gain and phase errors from one reflector",
     "image": "draw super-resolved range profiles beside the FFT's",
@@ -29,6 +29,7 @@ COMMANDS = {
     "train": "train a network, for example for your own array",
     "reproduce": "run a paper's experiments beside its published figures",
     "methods": "list the estimation methods",
+    "warm": "compile everything now, as for a container image",
 }
 _EXAMPLES = """examples:
   sharpline freq capture.csv --plot lines.png

@@ -5,7 +5,8 @@ import json
 import math
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,6 +54,18 @@ class Output:
         writer = csv.writer(self.stream, lineterminator="\n")
         writer.writerow(header)
         writer.writerows(map(_cell, row) for row in rows)
+
+    def csv_columns(self, header: Sequence[str], blocks: Iterable[Callable[[], Sequence[Any]]]) -> None:
+        """Each block gives an array for each column. It is written while the next one is being found."""
+        self.csv(header, [])
+        with ThreadPoolExecutor(1) as writer:
+            last = None
+            for block in blocks:
+                if last:
+                    last.result()
+                last = writer.submit(lambda block: self.stream.write(_csv_text(block())), block)
+            if last:
+                last.result()
 
     def table(self, text: object) -> None:
         print(text, file=self.stream)
@@ -102,6 +115,21 @@ def _without_nan(value: Any) -> Any:
     if isinstance(value, list):
         return [_without_nan(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _csv_text(columns: Sequence[Any]) -> str:
+    import pyarrow.csv  # Python's own formatting of floats would take longer than finding them
+
+    arrays = [
+        pyarrow.array(
+            [_cell(text) or None for text in each.tolist()] if each.dtype.kind in "OU" else each, from_pandas=True
+        )
+        for each in columns
+    ]
+    sink = pyarrow.BufferOutputStream()
+    table = pyarrow.table(arrays, names=[""] * len(arrays))
+    pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(include_header=False))
+    return str(sink.getvalue(), "utf-8")
 
 
 def _cell(value: Any) -> Any:

@@ -1,15 +1,17 @@
 """Write the estimates of `freq` and `doa`, block by block as they are found."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from functools import partial
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sharpline.api.results import Estimates, Lines
 from sharpline.cli.output import Output
 from sharpline.report.estimates import component_fields, describe, describe_many, periods_of, signal_fields
-from sharpline.report.notes import doubts_of_batch
+from sharpline.report.notes import doubts_of_batch, tags_of_batch
 
 #: In a CSV row, so many of a component's fields come before its signal's.
 _LEADING = 5
@@ -42,15 +44,8 @@ def write_estimates(
             ),
         )
     elif output.format == "csv":
-        nothing = [[""] * len(per_component)]
-        output.csv(
-            [label, *per_component[:_LEADING], *per_signal, *per_component[_LEADING:], "notes"],
-            (
-                [own[0], *row[:_LEADING], *own[1:], *row[_LEADING:], ", ".join(notes)]
-                for own, rows, notes in _signals(blocks, periods)
-                for row in rows or nothing
-            ),
-        )
+        header = [label, *per_component[:_LEADING], *per_signal, *per_component[_LEADING:], "notes"]
+        output.csv_columns(header, (partial(_columns, *block, periods) for block in blocks))
     elif alone:
         output.table(describe(first[0], periods))
     else:
@@ -63,13 +58,28 @@ def _signals(blocks: Blocks, periods: bool) -> Iterator[tuple[Sequence[Any], lis
     """Each signal's label and own figures, the figures of its components, and its notes by their tags."""
     for labels, result in blocks:
         per_signal = [getattr(result, name).tolist() for name in signal_fields(result)]
-        fields = [getattr(result, name) for name in component_fields(result)]
-        fields += periods_of(result) if periods and isinstance(result, Lines) else ()
-        components = np.stack(fields, axis=-1).tolist()
+        components = np.stack(_component_values(result, periods), axis=-1).tolist()
         for own, rows, notes in zip(
             zip(labels, *per_signal, strict=True), components, doubts_of_batch(result), strict=True
         ):
             yield own, rows[: own[1]], notes
+
+
+def _columns(labels: Sequence[Any], result: Estimates, periods: bool) -> list[NDArray]:
+    """A row for each component, and one for a signal without any."""
+    values = [np.pad(each, [(0, 0), (0, 1)], constant_values=np.nan) for each in _component_values(result, periods)]
+    shown = np.arange(values[0].shape[1]) < np.maximum(result.count, 1)[:, None]
+    signal, values = shown.nonzero()[0], [each[shown] for each in values]
+    tags = tags_of_batch(result)
+    kinds, kind = np.unique(np.transpose([*tags.values()]), axis=0, return_inverse=True)
+    notes = np.array([", ".join(compress(tags, holds)) for holds in kinds], object)[kind.ravel()]
+    own = [getattr(result, name)[signal] for name in signal_fields(result)]
+    return [np.array(labels)[signal], *values[:_LEADING], *own, *values[_LEADING:], notes[signal]]
+
+
+def _component_values(result: Estimates, periods: bool) -> list[NDArray]:
+    values = [getattr(result, name) for name in component_fields(result)]
+    return [*values, *periods_of(result)] if periods and isinstance(result, Lines) else values
 
 
 def _text(label: Any) -> str:

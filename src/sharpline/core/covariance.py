@@ -1,6 +1,7 @@
 """Sample covariances, smoothed over subarrays where the spacing is even, and their eigenvectors."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +71,7 @@ class Covariance:
         return (basis.conj().T @ matrix @ basis).real
 
 
+@lru_cache(maxsize=4)
 def _real_basis(size: int) -> NDArray[np.complex128]:
     """A unitary basis in which forward-backward averaging is taking the real part, which halves the work."""
     identity = np.eye(size)

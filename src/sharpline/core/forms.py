@@ -55,9 +55,10 @@ class Form:
         for start in range(0, len(self.vectors), signals):
             values = Form(self.vectors[start : start + signals], self.positions, self.step).values(grid.points)
             ranked.append(highest_peaks(sign * values, grid.points, candidates, grid.period).location)
-        location = np.array(choose(np.concatenate(ranked)), order="C")
-        centred = self.positions - self.positions.mean()
-        _newton(np.ascontiguousarray(self.vectors, dtype=complex), centred, float(sign), grid.spacing, location)
+        location = np.array(choose(ranked[0] if len(ranked) == 1 else np.concatenate(ranked)), order="C")
+        vectors = np.ascontiguousarray(self.vectors, dtype=complex)
+        centred = self.positions - (self.positions[0] + self.positions[-1]) / 2
+        _newton(vectors, centred, float(sign), grid.spacing, location, np.empty(len(centred), complex))
         return location
 
 
@@ -78,9 +79,10 @@ def _add_power(beams: NDArray, total: NDArray) -> None:
 
 
 @kernel
-def _newton(vectors: NDArray, positions: NDArray, sign: float, reach: float, location: NDArray) -> None:
+def _newton(
+    vectors: NDArray, positions: NDArray, sign: float, reach: float, location: NDArray, phasor: NDArray
+) -> None:
     """Move each `location` to the nearest extremum of the form, by at most `reach`."""
-    phasor = np.empty(len(positions), np.complex128)
     for signal in range(location.shape[0]):
         for k in range(location.shape[1]):
             start = u = location[signal, k]

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import scipy.fft
 from numpy.typing import NDArray
 
 from sharpline.core.steering import steering
@@ -18,7 +17,7 @@ def fourier(x: NDArray, offsets: NDArray, step: float | None, grid: NDArray) -> 
     `x` is (batch, rows, samples). `offsets` ascend from 0, in whole multiples of `step` unless that is None.
     """
     spacing = (grid[-1] - grid[0]) / (len(grid) - 1)
-    even = np.abs(np.diff(grid) - spacing).max() <= 1e-7 * spacing
+    even = np.maximum.reduce(np.abs(grid[1:] - grid[:-1] - spacing)) <= 1e-7 * spacing
     work = len(offsets) * len(grid)
     if even and step:
         size = 1 / (spacing * step)
@@ -39,9 +38,9 @@ def fourier(x: NDArray, offsets: NDArray, step: float | None, grid: NDArray) -> 
 
 def _folded_fft(x: NDArray, index: NDArray, size: int, cells: int) -> NDArray[np.complex128]:
     padded = np.zeros((*x.shape[:2], size), complex)
-    if index[-1] < size and np.diff(index).all():
+    if index[-1] < size and np.count_nonzero(index[1:] - index[:-1]) == len(index) - 1:
         padded[..., index] = x
     else:
         np.add.at(padded.T, index % size, x.T)
-    values = scipy.fft.fft(padded, overwrite_x=True)
+    values = np.fft.fft(padded, out=padded)
     return values[..., :cells] if cells <= size else values.take(np.arange(cells), axis=-1, mode="wrap")

@@ -1,5 +1,6 @@
 """The highest local maxima of sampled spectra."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,12 +23,10 @@ def highest_peaks(values: NDArray, grid: NDArray, count: int, period: float = 0.
     circle that leaves out its end point, and locations lie within one period of `grid[0]`. Without one, an
     end that is above its neighbour is a peak. A constant row has none.
     """
-    cell, height = np.full((2, len(values), count), np.nan)
+    found = Peaks(np.empty((len(values), count)), np.empty((len(values), count)))
     if count:
-        _find(np.array(values, dtype=float, order="C", copy=None), bool(period), cell, height)
-    if period:
-        cell, grid = np.where(cell < 0, cell + len(grid), cell), np.append(grid, grid[0] + period)
-    return Peaks(np.interp(cell, np.arange(len(grid)), grid), height)
+        _find(np.ascontiguousarray(values, dtype=float), np.array(grid, dtype=float), float(period), *found)
+    return found
 
 
 @inner
@@ -38,8 +37,8 @@ def parabola(left: float, here: float, right: float) -> tuple[float, float]:
 
 
 @kernel
-def _find(values: NDArray, circular: bool, cell: NDArray, height: NDArray) -> None:
-    last, count = values.shape[1] - 1, cell.shape[1]
+def _find(values: NDArray, grid: NDArray, period: float, location: NDArray, height: NDArray) -> None:
+    last, count, circular = values.shape[1] - 1, location.shape[1], period != 0
     for row in range(len(values)):
         v, found = values[row], 0
         for i in range(last + 1):
@@ -54,6 +53,10 @@ def _find(values: NDArray, circular: bool, cell: NDArray, height: NDArray) -> No
             found = min(found + 1, count)
             slot = found - 1
             while slot and height[row, slot - 1] < top:
-                cell[row, slot], height[row, slot] = cell[row, slot - 1], height[row, slot - 1]
+                location[row, slot], height[row, slot] = location[row, slot - 1], height[row, slot - 1]
                 slot -= 1
-            cell[row, slot], height[row, slot] = i + shift, top
+            below = i if shift >= 0 else i - 1 if i else last
+            above = grid[below + 1] if below < last else grid[0] + period
+            location[row, slot], height[row, slot] = grid[below] + shift % 1 * (above - grid[below]), top
+        for slot in range(found, count):
+            location[row, slot] = height[row, slot] = math.nan

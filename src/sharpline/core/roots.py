@@ -17,17 +17,17 @@ def inner_roots(lags: NDArray) -> NDArray[np.complex128]:
     degree = lags.shape[1] - 1
     start = (1 - 1 / (degree + 1)) * np.exp(2j * np.pi * (np.arange(degree) + 0.37) / degree)
     roots = np.tile(start, (len(lags), 1))
-    _aberth(np.concatenate([lags[:, :0:-1].conj(), lags], axis=1), roots)
+    _aberth(np.concatenate([lags[:, :0:-1].conj(), lags], axis=1), roots, np.empty(degree, bool))
     return roots
 
 
 @kernel
-def _aberth(coefficients: NDArray, roots: NDArray) -> None:
+def _aberth(coefficients: NDArray, roots: NDArray, moving: NDArray) -> None:
     degree = roots.shape[1]
-    moving = np.empty(degree, np.bool_)
     for signal in range(len(roots)):
         c, z = coefficients[signal], roots[signal]
-        moving[:] = True
+        for k in range(degree):
+            moving[k] = True
         for _ in range(100):
             for k in range(degree):
                 if not moving[k]:

@@ -36,8 +36,10 @@ def solve(data: NDArray, problem: Problem, depth: int, prior: Prior) -> Componen
     if sampling.is_array and problem.snapshots > 1:
         return scenes.solve(data, problem, depth, prior)
     found, left = whole.search(data, cached_plan(problem), levels, depth, prior)
-    again = left.overflows & (samples >= WORTH_CUTTING and not sampling.is_array and sampling.uniform)
-    special = np.flatnonzero(again | found.summary["coloured"])
+    if sampling.is_array:
+        return found
+    again = left.overflows & (samples >= WORTH_CUTTING and sampling.uniform)
+    (special,) = (again | found.summary["coloured"]).nonzero()
     if not special.size:
         return found
     parts = []

@@ -1,12 +1,11 @@
-"""The engine's one kernel: load a signal, search, conclude, and write the answer out."""
+"""The engine's kernel: load a signal, search, conclude, and write the answer out."""
 
 import math
-from functools import partial
 from typing import NamedTuple
 
 from numpy.typing import NDArray
 
-from sharpline.core.jit import by_reference, inlined, inner, kernel
+from sharpline.core.jit import by_reference, fill_table, inlined, inner, kernel
 from sharpline.core.problem import Components
 from sharpline.engine.exchange import drop_wander, load, write_component, write_summary
 from sharpline.engine.model.linear import evaluate, wanted_ridge
@@ -46,6 +45,7 @@ class Memory(NamedTuple):
     fft: NDArray
     power: NDArray
     channels: NDArray
+    entries: NDArray
 
 
 class Leftovers(NamedTuple):
@@ -73,6 +73,7 @@ def state_in(m: Memory) -> State:
         m.fft,
         m.power,
         m.channels,
+        m.entries,
     )
 
 
@@ -120,7 +121,13 @@ def _write(s: State, out: Components, left: Leftovers, n: int) -> None:
                 left.residual[n, row, m] = complex(raw[0, m], raw[1, m])
 
 
-@partial(kernel, allocates=False)
+@kernel
+def link(memory: Memory) -> None:
+    """Holds the numerical half of the engine, and must be called once before `solve_batch`."""
+    fill_table(by_reference(state_in(memory)))
+
+
+@kernel
 def solve_batch(
     data: NDArray,
     levels: NDArray,

@@ -244,7 +244,9 @@ WORK = record(
     *[(name, "f8", (JOINT_COMPONENTS,)) for name in ("odds_against", "best_alias")],
     ("point_shadow", "f8", (PAIR_POINTS, 2, 2 * SLOTS)),
     ("point_factor", "f8", (PAIR_POINTS, 3)),
-    *[(name, "f8", (PAIR_POINTS,)) for name in ("point_energy", "point_volume")],
+    *[(name, "f8", (PAIR_POINTS,)) for name in ("point_energy", "point_volume", "gap_prior")],
+    ("was_queued", "i8", (PAIR_POINTS,)),  # a bit for each higher point
+    ("pair_queue", "i8", (PAIR_POINTS**2 // 2,)),
     ("point_beam", "f8", (PAIR_POINTS, 2)),
 )
 
@@ -263,3 +265,4 @@ class State(NamedTuple):
     fft: NDArray  #: (2, 2, FFT length)
     power: NDArray  #: (2, sheets * cells + 2)
     channels: NDArray  #: (4, channels + 5, channels), for `model.channels`
+    entries: NDArray  #: the addresses of the functions that are `linked`

@@ -5,6 +5,8 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
+from sharpline.core.jit import compile_both
+from sharpline.core.jit.entries import ENTRIES
 from sharpline.core.problem import COMPONENT, Components, Problem
 from sharpline.engine import solver, state
 from sharpline.engine.model.channels import PRIOR
@@ -24,7 +26,7 @@ class _PerThread(threading.local):
         self.fit, self.work = np.zeros(1, state.FIT), np.zeros(1, state.WORK)
 
 
-_per_thread = _PerThread()
+_per_thread, _entries, _is_linked = _PerThread(), np.zeros(ENTRIES, np.intp), threading.Event()
 
 
 def search(
@@ -48,7 +50,13 @@ def search(
         np.empty(batch, state.NOISE), np.empty(batch, bool), np.empty(batch), np.empty(data.shape, complex)
     )
     data = np.ascontiguousarray(data, dtype=complex)
-    solver.solve_batch(data, levels, start, depth, reach, allocate(plan, prior), found, left)
+    memory = allocate(plan, prior)
+    arguments = data, levels, start, depth, reach, memory, found, left
+    if not _is_linked.is_set():
+        compile_both(solver.solve_batch, arguments, solver.link, (memory,))
+        solver.link(memory)
+        _is_linked.set()
+    solver.solve_batch(*arguments)
     return found, left
 
 
@@ -85,4 +93,5 @@ def allocate(plan: Plan, prior: Prior) -> Memory:
         fft=np.empty((2, 2, 2 * plan.twiddles.shape[2]), np.float32),
         power=np.empty((2, settings["sheets"] * settings["cells"] + 2)),
         channels=channels,
+        entries=_entries,
     )

@@ -12,9 +12,10 @@ from sharpline.core import checks
 from sharpline.core.counting import RULES
 from sharpline.core.covariance import Covariance, default_subarray
 from sharpline.core.problem import Problem
+from sharpline.core.ragged import count_of
 from sharpline.errors import InputError
 from sharpline.methods.assisted import Assisted
-from sharpline.methods.scene import Scene, Survey, count_of
+from sharpline.methods.scene import Scene, Survey
 
 Counting = Literal["fit", "aic", "mdl", "sorte"]
 LARGEST_COVARIANCE = 512
@@ -76,7 +77,7 @@ class Classical(Assisted):
                 else self._rule_count(cleaned, problem)
             )
             wanted = np.where(occupied, counted, 0)
-        count = wanted.clip(0, limits.LOCATED) + interferers
+        count = np.minimum(np.maximum(wanted, 0), limits.LOCATED) + interferers
         confirmed = inside if problem.count is None and self.counting == "fit" else None
         return Scene(cleaned, problem, count, interferers, confirmed)
 

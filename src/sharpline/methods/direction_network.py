@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from sharpline.core.peaks import highest_peaks
 from sharpline.core.problem import Problem
+from sharpline.core.ragged import packed
 from sharpline.core.steering import steering
 from sharpline.methods.assisted import Assisted
 from sharpline.methods.base import Kind
-from sharpline.methods.scene import Survey, packed
+from sharpline.methods.scene import Survey
 from sharpline.methods.sectors import Sectors, is_one_sector, isolate, wide_survey
 from sharpline.networks.card import Geometry
 from sharpline.networks.inputs import as_parts, snapshot_gain

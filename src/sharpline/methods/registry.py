@@ -64,7 +64,12 @@ def resolve(method: MethodLike, directions: bool) -> Method:
             raise InputError(f"unknown method {str(method)!r}: it is not a model file, nor one of {', '.join(known)}")
     if not (entry.directions if directions else entry.frequencies):
         raise InputError(f"method {method!r} estimates {'frequencies' if directions else 'directions'} only")
-    return _factory(entry.factory)(*entry.arguments)
+    return _factory(entry.factory)(*entry.arguments) if entry.arguments else _with_defaults(entry.factory)
+
+
+@cache
+def _with_defaults(path: str) -> Method:
+    return _factory(path)()
 
 
 @cache

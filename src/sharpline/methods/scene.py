@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from sharpline import limits
 from sharpline.core.problem import Components, Problem
+from sharpline.core.ragged import count_of, packed
 from sharpline.core.sampling import Sampling
 from sharpline.core.steering import wrap
 from sharpline.core.waves import add_lines, add_trend
@@ -81,36 +82,20 @@ class Scene:
     def choose(self, ranked: NDArray) -> NDArray[np.float64]:
         """The locations to report, out of candidates (batch, any) that come best first, NaN where absent."""
         sampling = self.problem.sampling
-        ranked = packed(ranked)
         if self.problem.count is None and self.confirmed is None:
-            ranked = first(ranked, self.count)
-        slack = np.where(self.interferers > 0, 0, EDGE_BINS / sampling.extent)
-        ranked = np.where(sampling.beyond_band(ranked) <= slack[:, None], ranked, np.nan)
+            ranked = packed(ranked, self.count)
+        if sampling.banded or not sampling.period:
+            slack = np.where(self.interferers > 0, 0, EDGE_BINS / sampling.extent)
+            ranked = np.where(sampling.beyond_band(ranked) <= slack[:, None], ranked, np.nan)
         if self.confirmed is not None:
             ranked = _beside(ranked, self.confirmed, sampling)
-        return first(packed(ranked), self.count - self.interferers)
-
-
-def count_of(location: NDArray) -> NDArray[np.intp]:
-    return np.sum(~np.isnan(location), axis=1)
-
-
-def packed(location: NDArray) -> NDArray[np.float64]:
-    """Move the NaN of each row to its end, and drop columns that hold nothing else."""
-    order = np.argsort(np.isnan(location), axis=1, kind="stable")[:, : count_of(location).max()]
-    return np.take_along_axis(location, order, axis=1)
-
-
-def first(location: NDArray, count: NDArray) -> NDArray[np.float64]:
-    """The first `count` (batch,) of each row."""
-    location = location[:, : count.max()]
-    return np.where(np.arange(location.shape[1]) < count[:, None], location, np.nan)
+        return packed(ranked, self.count - self.interferers)
 
 
 def with_outside(found: NDArray, outside: NDArray, sampling: Sampling) -> NDArray[np.float64]:
     """What a `Locator` returns: its own locations, put inside the band, and then those outside it."""
-    found = np.clip(sampling.folded(found[:, : limits.LOCATED]), *sampling.band)
-    return packed(np.concatenate([found, first(outside, limits.LOCATED - count_of(found))], axis=1))
+    found = np.minimum(np.maximum(sampling.folded(found[:, : limits.LOCATED]), sampling.band[0]), sampling.band[1])
+    return packed(np.hstack([found, outside]))[:, : limits.LOCATED] if outside.size else found
 
 
 def without_offset(data: NDArray, problem: Problem) -> NDArray:

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.problem import Problem
+from sharpline.core.ragged import count_of
 from sharpline.core.sampling import Sampling
 from sharpline.core.steering import steering
 from sharpline.engine.whole import fit_at
-from sharpline.methods.scene import Survey, count_of, steady_fit, survey
+from sharpline.methods.scene import Survey, steady_fit, survey
 
 #: Fitted sources share a sector while they span less than this share of its width.
 OCCUPANCY = 0.75
@@ -77,7 +78,7 @@ def isolate(seen: Survey, problem: Problem, half_width: float) -> Sectors:
 def _seeds_given_count(data: NDArray, seeds: NDArray, problem: Problem) -> NDArray[np.float64]:
     """Where the fit counted too few: one told the count if all its sources are clear, or at least its strongest."""
     found = steady_fit(data, problem)
-    found = found.take(np.argsort(~(problem.sampling.beyond_band(found.location) <= 1e-9), axis=1, kind="stable"))
+    found = found.take(np.argsort(~problem.sampling.in_band(found.location), axis=1, kind="stable"))
     found = found.take(np.broadcast_to(np.arange(problem.count or 0), (len(data), problem.count or 0)))
     clear = np.all(found.table["probability"] > 1 - FALSE_ALARM_WITH_COUNT, axis=1)
     seeds[:, 0] = np.where(count_of(seeds) > 0, seeds[:, 0], found.location[:, 0])

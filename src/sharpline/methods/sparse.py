@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import convolve1d
 
-from sharpline.core import checks
+from sharpline.core import checks, lasso, relevance
 from sharpline.core.forms import CANDIDATES
 from sharpline.core.grids import Grid, regrid, search_grid
 from sharpline.core.peaks import highest_peaks
@@ -39,7 +40,7 @@ class Sparse(Classical):
         checks.whole_number("points_per_bin", self.points_per_bin, 1)
 
     @abstractmethod
-    def weights(self, data: NDArray, problem: Problem, points: NDArray) -> NDArray[np.float64]:
+    def weights(self, data: NDArray, problem: Problem) -> NDArray[np.float64]:
         """How much of each column the data hold, (batch, cells)."""
 
     def refusal(self, problem: Problem) -> str | None:
@@ -53,7 +54,7 @@ class Sparse(Classical):
 
     def find(self, scene: Scene) -> NDArray[np.float64]:
         grid = self._grid(scene.problem.sampling)
-        weights = self.weights(scene.data, scene.problem, grid.points)
+        weights = self.weights(scene.data, scene.problem)
         # A component between two cells is shared by both: smoothing joins the shares, to place and rank it.
         weights = convolve1d(weights, [1.0, 2.0, 1.0], mode="wrap" if grid.period else "constant")
         return scene.choose(highest_peaks(weights, grid.points, CANDIDATES, grid.period).location)
@@ -62,7 +63,7 @@ class Sparse(Classical):
         own = self._grid(problem.sampling)
         if problem.sampling.banded:
             data = self.scene(data, problem).data
-        return regrid(self.weights(data, problem, own.points), own, grid)
+        return regrid(self.weights(data, problem), own, grid)
 
     def _dictionary_rows(self, sampling: Sampling) -> int:
         return len(sampling)
@@ -88,14 +89,13 @@ class Lasso(Sparse):
             raise InputError(f"sparsity must lie between 0 and 1, not {self.sparsity}")
 
     @abstractmethod
-    def _solve(self, data: NDArray, dictionary: "_Dictionary", weight: NDArray) -> NDArray[np.complex128]:
-        """`X` (batch, rows, cells) for `lambda = weight` (batch, 1, 1)."""
+    def _scheme(self, dictionary: "_Dictionary") -> lasso.Scheme: ...
 
-    def weights(self, data: NDArray, problem: Problem, points: NDArray) -> NDArray[np.float64]:
-        dictionary = _Dictionary(problem.sampling, points)
-        emptying = _norms(data @ dictionary.adjoint).max(axis=-1, keepdims=True)
+    def weights(self, data: NDArray, problem: Problem) -> NDArray[np.float64]:
+        dictionary, scheme = _prepared(self, problem.sampling)
+        emptying = np.linalg.norm(data @ dictionary.adjoint, axis=1).max(axis=1)
         weight = np.maximum(np.minimum(dictionary.noise_match(data), 0.9 * emptying), self.sparsity * emptying)
-        return _norms(self._solve(data, dictionary, weight))[:, 0] / problem.snapshots**0.5
+        return lasso.solve(data, dictionary.atoms, scheme, weight) / problem.snapshots**0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,14 +106,10 @@ class Ista(Lasso):
 
     name = "ista"
 
-    def _solve(self, data: NDArray, dictionary: "_Dictionary", weight: NDArray) -> NDArray[np.complex128]:
-        rate = 1 / np.linalg.eigvalsh(dictionary.gram)[-1]
-        x = ahead = np.zeros((*data.shape[:2], dictionary.cells), complex)
-        for k in range(self.iterations):
-            descent = (rate * (data - dictionary.apply(ahead))) @ dictionary.adjoint
-            x, previous = _shrink(ahead + descent, rate * weight), x
-            ahead = x + k / (k + 3) * (x - previous)
-        return x
+    def _scheme(self, dictionary: "_Dictionary") -> lasso.Scheme:
+        rate, k = 1 / dictionary.largest, np.arange(self.iterations)
+        momentum = k / (k + 3)
+        return lasso.Scheme(rate * dictionary.adjoint, dictionary.gram[:0], np.append(0, momentum[:-1]), momentum, rate)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,91 +125,52 @@ class Admm(Lasso):
         if checks.real_number("penalty", self.penalty) <= 0:
             raise InputError(f"penalty must be positive, not {self.penalty}")
 
-    def _solve(self, data: NDArray, dictionary: "_Dictionary", weight: NDArray) -> NDArray[np.complex128]:
-        samples = data.shape[-1]
+    def _scheme(self, dictionary: "_Dictionary") -> lasso.Scheme:
+        samples, ones = len(dictionary.gram), np.ones(self.iterations)
         rho = self.penalty * samples
         # (A^H A + rho I)^-1 A^H, through the smaller of the two Gram matrices.
-        inverse = np.linalg.solve(dictionary.gram + rho * np.eye(samples), dictionary.adjoint)
-        z = u = np.zeros((*data.shape[:2], dictionary.cells), complex)
-        for _ in range(self.iterations):
-            x_plus_u = z + (data - dictionary.apply(z - u)) @ inverse
-            z = _shrink(x_plus_u, weight / rho)
-            u = x_plus_u - z
-        return z
+        inverse = np.linalg.inv(dictionary.gram + rho * np.eye(samples))
+        return lasso.Scheme(inverse @ dictionary.adjoint, inverse @ dictionary.gram, 0 * ones, ones, 1 / rho)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sbl(Sparse):
-    """Sparse Bayesian learning: the powers `g` and noise `s` that make `C = A diag(g) A^H + s I` most likely.
-
-    Each iteration multiplies a power by `a^H C^-1 R C^-1 a / a^H C^-1 a` (MacKay's fixed point).
-    """
+    """Sparse Bayesian learning, by MacKay's fixed point."""
 
     iterations: int = 60
 
     name = "sbl"
     MAX_SAMPLES = 256
 
-    def weights(self, data: NDArray, problem: Problem, points: NDArray) -> NDArray[np.float64]:
-        sampling, samples = problem.sampling, data.shape[-1]
-        # C depends on the differences of positions alone, and even spacing has few.
-        lags, lag_of = _lags(sampling)
-        by_lag = np.argsort(lag_of, axis=None, kind="stable")
-        starts = np.searchsorted(lag_of.ravel()[by_lag], np.arange(len(lags)))
-        waves, adjoint = steering(lags, points), steering(sampling.positions, -points)
-
-        data = data / problem.snapshots**0.5
-        level = np.sum(np.abs(data) ** 2, axis=(1, 2), keepdims=True) / samples
-        level[level == 0] = 1
-        power, noise = (_norms(data @ adjoint) / samples) ** 2 * samples / len(points), 0.1 * level
-        for _ in range(self.iterations):
-            model = (power @ waves.T)[:, 0]
-            inverse = np.linalg.inv((model.real if sampling.real else model)[:, lag_of] + noise * np.eye(samples))
-            whitened = data @ inverse.mT
-            sums = np.add.reduceat(inverse.reshape(len(data), -1)[:, by_lag], starts, axis=1)
-            power = power * _norms(whitened @ adjoint) ** 2 / (sums[:, None].conj() @ waves).real
-            noise = noise * np.sum(np.abs(whitened) ** 2, axis=(1, 2), keepdims=True)
-            # The grid cannot explain a component between its points any better than this floor.
-            noise = np.maximum(noise / np.linalg.trace(inverse).real[:, None, None], 1e-5 * level)
-        return power[:, 0]
+    def weights(self, data: NDArray, problem: Problem) -> NDArray[np.float64]:
+        return _learner(self, problem.sampling).powers(data / problem.snapshots**0.5, self.iterations)
 
     def _dictionary_rows(self, sampling: Sampling) -> int:
-        return len(_lags(sampling)[0])
+        return 2 * len(sampling if sampling.uniform else relevance.lags_of(sampling)[0]) - 1
 
 
 class _Dictionary:
-    """`A`, acting on rows: `apply` takes (..., cells) to (..., samples), and `@ adjoint` back."""
+    """`A`, acting on rows: `@ atoms` takes (..., cells) to (..., samples), and `@ adjoint` back."""
 
     def __init__(self, sampling: Sampling, points: NDArray) -> None:
         self.adjoint = steering(sampling.positions, -points)
-        self.cells, self._real = len(points), sampling.real
-        self._forward = np.ascontiguousarray(self.adjoint.conj().T)
-        self.gram = self.apply(self.adjoint)
-
-    def apply(self, x: NDArray) -> NDArray:
-        y = x @ self._forward
-        return y.real if self._real else y
+        self.atoms = self.adjoint.conj().T
+        self.gram = (self.adjoint @ self.atoms).real if sampling.real else self.adjoint @ self.atoms
+        reach, directions = np.linalg.eigh(self.gram)
+        self.largest, self._unreached = reach[-1], directions[:, reach < 0.01 * reach[-1]].conj()
 
     def noise_match(self, data: NDArray) -> NDArray[np.float64]:
-        """The RMS of `|a^H noise|` (batch, 1, 1), from what no column reaches in the data; else 0."""
-        reach, directions = np.linalg.eigh(self.gram)
-        unreached = directions[:, reach < 0.01 * reach[-1]]
-        energy = np.sum(np.abs(data @ unreached.conj()) ** 2, axis=(1, 2), keepdims=True)
-        return np.sqrt(energy * len(reach) / max(unreached.shape[1], 1))
+        """The RMS of `|a^H noise|` (batch,), from what no column reaches in the data; else 0."""
+        energy = np.sum(np.abs(data @ self._unreached) ** 2, axis=(1, 2))
+        return np.sqrt(energy * len(self.gram) / max(self._unreached.shape[1], 1))
 
 
-def _lags(sampling: Sampling) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-    """The distinct differences of positions, and which of them each pair (samples, samples) has."""
-    differences = np.subtract.outer(sampling.positions, sampling.positions)
-    if sampling.step:
-        differences = np.rint(differences / sampling.step) * sampling.step
-    return np.unique(differences, return_inverse=True)
+@lru_cache(maxsize=1)
+def _prepared(method: Lasso, sampling: Sampling) -> tuple[_Dictionary, lasso.Scheme]:
+    dictionary = _Dictionary(sampling, method._grid(sampling).points)
+    return dictionary, method._scheme(dictionary)
 
 
-def _norms(x: NDArray) -> NDArray[np.float64]:
-    """The length of each cell's values over the snapshots, (batch, 1, cells)."""
-    return np.sqrt(np.sum(x.real**2 + x.imag**2, axis=1, keepdims=True))
-
-
-def _shrink(x: NDArray, threshold: NDArray) -> NDArray[np.complex128]:
-    return x * (1 - threshold / np.maximum(_norms(x), threshold + 1e-300))
+@lru_cache(maxsize=1)
+def _learner(method: Sbl, sampling: Sampling) -> relevance.Learner:
+    return relevance.Learner(sampling, method._grid(sampling).points)

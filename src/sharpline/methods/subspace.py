@@ -13,12 +13,13 @@ from sharpline.core.covariance import default_subarray
 from sharpline.core.forms import Form
 from sharpline.core.grids import Grid, regrid, search_grid
 from sharpline.core.problem import Problem
+from sharpline.core.ragged import packed
 from sharpline.core.roots import inner_roots
 from sharpline.core.sampling import Sampling
 from sharpline.core.steering import steering, wrap
 from sharpline.errors import InputError
 from sharpline.methods.classical import Classical, Counting
-from sharpline.methods.scene import Scene, first, packed, without_offset
+from sharpline.methods.scene import Scene, without_offset
 from sharpline.methods.sticks import draw_sticks
 
 #: Search points per resolution cell of the covariance: two nulls may lie much closer than one cell.
@@ -142,7 +143,7 @@ class _Rooting(Subspace):
         if len(sizes) == 1:
             return scene.choose(self._ranked(scene))
         answers = [packed(replace(self, subarray=size)._ranked(scene)) for size in sorted(sizes)]
-        best = np.argmax([_explained(scene, first(answer, scene.count)) for answer in answers], axis=0)
+        best = np.argmax([_explained(scene, packed(answer, scene.count)) for answer in answers], axis=0)
         ranked = np.full((len(best), max(answer.shape[1] for answer in answers)), np.nan)
         for number, answer in enumerate(answers):
             ranked[best == number, : answer.shape[1]] = answer[best == number]

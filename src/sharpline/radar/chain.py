@@ -131,7 +131,7 @@ def _joint_points(echoes: Echoes, cells: Detections, fitter: EchoFitter) -> dict
         "range_std_m": np.hypot(table["decay_std"], fitter.dwell * table["chirp_std"]) * range_bin,
         "speed_mps": table["chirp"] * speed_bin,
         "speed_std_mps": (table["chirp_std"] if fitter.loops > 1 else np.full(len(table), 12**-0.5)) * speed_bin,
-        "speed_wrap_mps": np.where(echoes.is_unwrapped, fitter.wraps, 1) * fitter.loops * speed_bin,
+        "speed_wrap_mps": echoes.wraps * fitter.loops * speed_bin,
         "angle_deg": np.degrees(table["location"]),
         "angle_std_deg": np.degrees(table["std"]),
         "elevation_deg": np.degrees(table["elevation"]),

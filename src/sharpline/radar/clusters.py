@@ -34,5 +34,6 @@ def cluster_peaks(bins: NDArray, loops: int) -> list[Cluster]:
                         members.append(other)
                         low, high, is_free[other] = lower, higher, False
             centre, half = bins[first] + (low + high) // 2, MARGIN + (high - low + 1) // 2
+            centre[0] = wrap(centre[0], loops)
             clusters.append(Cluster(members, tuple(centre.tolist()), tuple(half.tolist())))
     return clusters

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.aperture import Aperture
-from sharpline.core.problem import COMPONENT, Problem
+from sharpline.core.problem import COMPONENT, Components, Problem
 from sharpline.core.steering import wrap
 from sharpline.engine import solver, whole
 from sharpline.engine.model.prior import Prior
@@ -37,7 +37,7 @@ class Echoes(NamedTuple):
     amplitude: NDArray[np.float64]
     peak: NDArray[np.intp]  #: the detection that each belongs to
     crowded: NDArray[np.bool_]  #: its patch seems to hold more echoes than were fitted
-    is_unwrapped: NDArray[np.bool_]  #: the transmitters' turns have settled its speed
+    wraps: NDArray[np.intp]  #: of its speed, among which the data have chosen
 
 
 class EchoFitter:
@@ -70,7 +70,9 @@ class EchoFitter:
         budgets = self._budgets(cells, clusters)
         parts = (pool.map if pool else map)(partial(self._fit_cluster, cells, bins), clusters, budgets)
         table, amplitude, peak, crowded = map(np.concatenate, zip(nothing, *parts, strict=True))
-        return Echoes(table, amplitude, peak, crowded, self._is_unwrapped(table, amplitude**2 / cells.floor[peak]))
+        wraps = np.where(self._is_unwrapped(table, amplitude**2 / cells.floor[peak]), self.wraps, 1)
+        wraps[np.abs(table["chirp"]) > self.wraps * self.loops / 2 + 1] = 3 * self.wraps
+        return Echoes(table, amplitude, peak, crowded, wraps)
 
     def _budgets(self, cells: Detections, clusters: list[Cluster]) -> list[float]:
         """The frame's work is shared out by the decibels of each cluster's peaks."""
@@ -105,6 +107,13 @@ class EchoFitter:
             if not found.summary["crowded"][0] or (np.abs(speeds) < self.loops / 2).all():
                 break
 
+        # Where the turns cannot tell a speed's wraps apart, its walk in range may. A wrong one splits the echo.
+        for further in np.array([-1, 1]) * self.wraps * self.loops if self._is_split(found) else ():
+            other = whole.search(
+                data.reshape(1, 1, -1), plan, levels + further * np.eye(3)[2], solver.LIKELIHOOD, self.prior
+            )[0]
+            if other.summary["belief"][0] < found.summary["belief"][0]:
+                found, doppler = other, cluster.centre[0] + further
         present = ~np.isnan(found.location[0])
         table, amplitude = found.table[0, present], np.abs(found.coefficients[0, present, 0]) * cells.scale
         own = (np.abs(wrap(table["chirp"], self.loops)) < cluster.half[0] + 0.5) & (
@@ -117,6 +126,15 @@ class EchoFitter:
         peak = np.hypot(*gaps).argmin(axis=1)
         own &= (peak[:, None] == cluster.peaks).any(axis=1) & (table["decay"] > NEAREST_BINS)
         return table[own], amplitude[own], peak[own], found.summary["crowded"].repeat(own.sum())
+
+    def _is_split(self, found: Components) -> bool:
+        """Whether the strongest echo has another in its own cell and direction, though the patch is no clutter."""
+        table = found.table[0, ~np.isnan(found.location[0])]
+        if len(table) < 2 or self.loops == 1 or found.summary["crowded"][0]:
+            return False
+        top, waves = table["power"].argmax(), self.aperture.waves(table["location"], table["elevation"])
+        is_near = np.hypot(table["decay"] - table["decay"][top], table["chirp"] - table["chirp"][top]) < 1.5
+        return bool(np.sum(is_near & (np.abs(waves[:, top].conj() @ waves) > 0.95 * len(waves))) > 1)
 
     def _plan(self, cluster: Cluster) -> tuple[Plan, Axis, Axis]:
         """The ADC's offset is no plane wave, and is ignored; so is all that is still, if that was removed."""

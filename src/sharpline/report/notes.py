@@ -22,76 +22,90 @@ def noun(result: Estimates) -> str:
 
 
 def doubts(result: Estimates) -> dict[str, str]:
-    """By a tag of a word or two."""
-    return dict([*_of_the_whole(result), *_of_places(result), *_of_pairs(result)])
+    """Of one signal, by a tag of a word or two."""
+    return {tag: _sentence(tag, result, where) for tag, where in _findings(result).items() if where.any()}
 
 
 def doubts_of_batch(result: Estimates) -> Iterator[dict[str, str]]:
-    """For each signal of a batch in turn. Most have none, which is found out for all at once."""
+    """The same for each signal of a batch in turn."""
+    findings = _findings(result)
+    for index, is_suspect in np.ndenumerate(np.any([*tags_of_batch(result, findings).values()], axis=0)):
+        own = {tag: where[index] for tag, where in findings.items() if is_suspect and where[index].any()}
+        yield {tag: _sentence(tag, result[index], where) for tag, where in own.items()}
+
+
+def tags_of_batch(result: Estimates, findings: dict[str, NDArray] | None = None) -> dict[str, NDArray[np.bool_]]:
+    """Which signals have each doubt."""
+    signal_axes = len(result.batch_shape)
+    return {
+        tag: where.any(axis=tuple(range(signal_axes, where.ndim)))
+        for tag, where in (findings or _findings(result)).items()
+    }
+
+
+def _findings(result: Estimates) -> dict[str, NDArray[np.bool_]]:
+    """Where each doubt holds: for a whole signal, for each of its components, or for each pair of them."""
     location, std, width = _in_bins(result)
-    rival = result.rival_frequency if isinstance(result, Lines) else result.rival_angle_deg  # type: ignore[attr-defined]
-    unusual = (std > VAGUE * width) | ~np.isnan(rival) | (np.isnan(width) & ~np.isnan(std))
-    suspect = _barely_separated(location, std, width).any(axis=(-2, -1)) | result.crowded | (result.count == 0)
-    if isinstance(result, Sources):
-        unusual |= _near_rim(result)
-        suspect |= result.dead[..., 0] >= 0
-    suspect |= unusual.any(axis=-1)
-    for index, is_suspect in np.ndenumerate(suspect | (result.outside_fraction > MUCH_OUTSIDE)):
-        yield doubts(result[index]) if is_suspect else {}
+    close = _barely_separated(location, std, width)
+    is_paired = close.any(axis=-1)
+    for step in range(1, close.shape[-1] + 1):
+        is_paired[..., step:] |= close[..., :-step, step - 1]
+    outside = np.greater(result.outside_fraction, MUCH_OUTSIDE)
+    findings = {
+        "crowded": result.crowded,
+        "dead element": isinstance(result, Sources) and result.dead >= 0,
+        "much outside": outside,
+        "nothing": ~outside & (result.count == 0) & (result.residual_fraction > MUCH_OUTSIDE),
+        "broad": result.bandwidth > 0,
+        "near endfire": isinstance(result, Sources) and _near_rim(result),
+        "rival": ~np.isnan(_rivals(result)[0]) & (result.probability < RIVALLED),
+        "barely separated": close,
+        "may be a pair": (std > VAGUE * width) & ~is_paired,
+    }
+    return {tag: np.asarray(where) for tag, where in findings.items() if where is not False}
 
 
-def _of_the_whole(result: Estimates) -> Iterator[tuple[str, str]]:
-    is_lines = isinstance(result, Lines)
-    if result.crowded and is_lines:
-        yield (
-            "crowded",
-            "There seem to be more lines than can be fitted, so some are missing; analyse a shorter stretch.",
-        )
-    elif result.crowded:
-        yield (
-            "crowded",
-            "That is as many sources as this array can hold, so there may be more; add elements or snapshots.",
-        )
-    if isinstance(result, Sources) and (dead := result.dead[result.dead >= 0]).size:
-        yield "dead element", f"{_numbered('element', dead - 1)} (counting from 0) receives nothing, and was left out."
-    if result.outside_fraction > MUCH_OUTSIDE:
-        limits = "the band" if is_lines else "the field of view"
-        share = f"{result.outside_fraction:.0%}"
-        yield "much outside", f"{share} of the energy was fitted but lies outside {limits} or past the count asked for."
-    elif not result.count and result.residual_fraction > MUCH_OUTSIDE:
-        more = "a longer record" if is_lines else "more snapshots"
-        yield "nothing", f"Nothing stands out from the noise; {more} or a higher false-alarm rate would show more."
+def _sentence(tag: str, result: Estimates, where: NDArray) -> str:
+    is_lines, which = isinstance(result, Lines), np.flatnonzero(where)
+    named = _numbered(noun(result), which)
+    match tag:
+        case "crowded" if is_lines:
+            return "There seem to be more lines than can be fitted, so some are missing; analyse a shorter stretch."
+        case "crowded":
+            return "That is as many sources as this array can hold, so there may be more; add elements or snapshots."
+        case "dead element" if isinstance(result, Sources):
+            return (
+                f"{_numbered('element', result.dead[which] - 1)} (counting from 0) receives nothing, and was left out."
+            )
+        case "much outside":
+            limits, share = "the band" if is_lines else "the field of view", f"{result.outside_fraction:.0%}"
+            return f"{share} of the energy was fitted but lies outside {limits} or past the count asked for."
+        case "nothing":
+            more = "a longer record" if is_lines else "more snapshots"
+            return f"Nothing stands out from the noise; {more} or a higher false-alarm rate would show more."
+        case "broad" if is_lines:
+            return f"{_numbered('component', which)} is broad: random signal, or lines too dense to part."
+        case "broad":
+            return f"{named} is broad: spread in angle, or sources too dense to part."
+        case "near endfire":
+            return f"{named} is near endfire, where angles are coarse and the two sides look alike."
+        case "rival":
+            (rival, unit), remedy = _rivals(result), "samples at other times" if is_lines else "more snapshots"
+            places = (
+                f"{noun(result)} {k + 1} may lie at {rival[k]:.7g} {unit}{_rival_elevation(result, k)}" for k in which
+            )
+            return f"Other places fit almost as well ({'; '.join(places)}); {remedy} would tell."
+        case "barely separated":
+            pairs = ", ".join(f"{k + 1} and {k + 2 + step}" for k, step in np.argwhere(where).tolist())
+            return f"{noun(result).capitalize()}s {pairs} are barely separated, and may be one."
+    return f"{named} is too uncertain in place to rule out a close pair."
 
 
-def _of_places(result: Estimates) -> Iterator[tuple[str, str]]:
+def _rivals(result: Estimates) -> tuple[NDArray[np.float64], str]:
     if isinstance(result, Lines):
-        rival, unit, remedy = result.rival_frequency, result.unit, "samples at other times"
-        if (broad := np.flatnonzero(result.bandwidth > 0)).size:
-            yield "broad", f"{_numbered('component', broad)} is broad: random signal, or lines too dense to part."
-    else:
-        assert isinstance(result, Sources)
-        rival, unit, remedy = result.rival_angle_deg, "degrees", "more snapshots"
-        if (broad := np.flatnonzero(result.bandwidth > 0)).size:
-            yield "broad", f"{_numbered('source', broad)} is broad: spread in angle, or sources too dense to part."
-        if (edge := np.flatnonzero(_near_rim(result))).size:
-            where = "is near endfire, where angles are coarse and the two sides look alike"
-            yield "near endfire", f"{_numbered('source', edge)} {where}."
-    if (rivalled := np.flatnonzero(~np.isnan(rival) & (result.probability < RIVALLED))).size:
-        places = "; ".join(
-            f"{noun(result)} {k + 1} may lie at {rival[k]:.7g} {unit}{_rival_elevation(result, k)}" for k in rivalled
-        )
-        yield "rival", f"Other places fit almost as well ({places}); {remedy} would tell."
-
-
-def _of_pairs(result: Estimates) -> Iterator[tuple[str, str]]:
-    location, std, width = _in_bins(result)
-    narrow, close = np.flatnonzero(np.isfinite(width)), np.argwhere(_barely_separated(location, std, width))
-    pairs = [(k, k + 1 + step) for k, step in close.tolist()]
-    if pairs:
-        names = ", ".join(f"{k + 1} and {n + 1}" for k, n in pairs)
-        yield "barely separated", f"{noun(result).capitalize()}s {names} are barely separated, and may be one."
-    if vague := [k for k in narrow if std[k] > VAGUE * width[k] and not any(k in pair for pair in pairs)]:
-        yield "may be a pair", f"{_numbered(noun(result), vague)} is too uncertain in place to rule out a close pair."
+        return result.rival_frequency, result.unit
+    assert isinstance(result, Sources)
+    return result.rival_angle_deg, "degrees"
 
 
 def _barely_separated(location: NDArray, std: NDArray, width: NDArray) -> NDArray[np.bool_]:

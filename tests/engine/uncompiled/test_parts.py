@@ -11,6 +11,7 @@ from sharpline.core.sampling import Sampling
 from sharpline.engine import exchange, solver, state, whole
 from sharpline.engine.model import autoregression, linear, noise
 from sharpline.engine.model.score import LEVEL_RANGE, LOWEST_LEVEL, score
+from sharpline.engine.model.space import on_line
 from sharpline.engine.plans.plan import make_plan
 from sharpline.engine.search import noise_fit, refine, scan
 from sharpline.engine.search.edits import append
@@ -26,7 +27,7 @@ def loaded(x, positions=EVEN):
     domain = (0.0 if real else -0.5, 0.5)
     plan = make_plan(Problem(Sampling(positions, step, domain, domain, real)))
     s = solver.state_in(whole.allocate(plan, whole.DEFAULT_PRIOR))
-    exchange.load(s, x[None] + 0j, np.zeros(2), np.empty(0, COMPONENT), np.zeros((12, 1)))
+    exchange.load(s, x[None] + 0j, np.zeros(3), np.empty(0, COMPONENT), np.zeros((12, 1)))
     return s
 
 
@@ -81,7 +82,7 @@ def atoms(s, positions):
     t = positions / s.settings.extent
     bend = t * (t - (positions[-1] + 1 if s.settings.is_even else s.settings.extent) / s.settings.extent) / 2
     return np.array(
-        [np.exp(2j * np.pi * (u * t + c * bend) - d * t) for u, d, c in s.fit.parts[: s.fit.count]["theta"]]
+        [np.exp(2j * np.pi * (u * t + c * bend) - d * t) for u, d, c, *_ in s.fit.parts[: s.fit.count]["theta"]]
     ).T
 
 
@@ -98,8 +99,8 @@ def least_squares(s, x, positions):
 def test_the_residual_and_its_gradient_are_those_of_least_squares(real, positions, coloured):
     x = data(real)
     s = loaded(x, positions)
-    for theta in [(3.2, 0, 0), (3.9, 0, 0), (7.5, 2.0, 0), (10.1, 0, 1.5)]:
-        append(s, *theta, False)
+    for location, *shape in [(3.2, 0, 0), (3.9, 0, 0), (7.5, 2.0, 0), (10.1, 0, 1.5)]:
+        append(s, on_line(location), *shape, False)
     if coloured:
         noise_fit.add_section(s, 0.0, 3.0, 20.0, True)
     s.work.ridge = 0.0
@@ -118,7 +119,7 @@ def test_the_residual_and_its_gradient_are_those_of_least_squares(real, position
 def test_the_closed_form_equals_the_sums(real):
     s = loaded(data(real))
     for location in (1.3, 1.45, 7.0, 11.6):
-        append(s, location, 0, 0, False)
+        append(s, on_line(location), 0, 0, False)
     s.work.ridge = 0.0
     linear.evaluate(s)
     slots = s.settings.trend_slots + np.arange(4)
@@ -137,7 +138,7 @@ def test_the_scan_of_few_real_samples_is_the_gain_of_least_squares():
     scan.scan(s, s.settings.residual_at, 0.0, 0.0)
     gains = []
     for cell in (cells := np.arange(8, s.settings.cells, 5)):
-        s.fit.count, s.fit.parts[0].theta = 1, (cell * s.settings.cell_width, 0, 0)
+        s.fit.count, s.fit.parts[0].theta = 1, (cell * s.settings.cell_width, 0, 0, 0, 0, 0)
         gains.append(s.fit.rss - least_squares(s, x, UNEVEN))
     assert_allclose(s.power[state.GAIN, cells + 1] * s.fit.variance, gains, atol=0.06 * max(gains))
 
@@ -151,7 +152,7 @@ def test_the_score_of_a_line_is_its_bayes_factor(amplitude):
     beliefs = []
     for count in (0, 1):
         if count:
-            append(s, 9.6, 0, 0, False)
+            append(s, on_line(9.6), 0, 0, False)
         refine.refine(s, refine.FINE, np.inf)
         score(s)
         beliefs.append(s.fit.belief)

@@ -10,7 +10,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from sharpline.core.jit import inner, simd
+from sharpline.core.jit import inner, linked, simd
 from sharpline.engine.model.patch import fill_echo, whole_wraps
 from sharpline.engine.model.vectors import fading, phasor
 from sharpline.engine.model.wander import unit_departure, wanders
@@ -48,7 +48,7 @@ def _continue(wave: NDArray, known: int, factor: complex) -> None:
         next_imag[m] = factor.real * imag[m] + factor.imag * real[m]
 
 
-@inner
+@linked
 def fill_atom(s: State, wave: NDArray, location: float, decay: float, chirp: float) -> None:
     time, bend = s.table[LOCATION], s.table[CHIRP]
     known = 8 if s.settings.is_even and not chirp else len(time)

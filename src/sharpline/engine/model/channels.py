@@ -9,7 +9,7 @@ import math
 
 from numpy.typing import NDArray
 
-from sharpline.core.jit import inner, simd
+from sharpline.core.jit import inner, linked, simd
 from sharpline.engine.model.triangular import factorise, forward
 from sharpline.engine.state import GAIN_ERROR, State
 
@@ -27,7 +27,7 @@ def _run_product(a: NDArray, b: NDArray, first: int, run: int) -> tuple[float, f
     return real, imag
 
 
-@inner
+@linked
 def load_channels(s: State) -> None:
     """The errors' covariance along the `y_c`, for a signal of unit mean energy per channel."""
     size, run, data = s.settings.channels, s.settings.run, s.waves[s.settings.data_at]
@@ -54,7 +54,7 @@ def design_channels(s: State) -> float:
     for c in range(size):
         for other in range(c + 1):
             factor[c, other] = level * s.channels[SCALED, c, other] + (c == other)
-    factorise(factor, size)
+    factorise(factor, size, False)
     for c in range(size):
         log_det -= 2 * math.log(factor[c, c])
     return log_det

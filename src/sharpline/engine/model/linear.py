@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from sharpline.core.jit import inner
+from sharpline.core.jit import inner, linked
 from sharpline.engine.model.atoms import fill_part, fill_trend, weighted_sum
 from sharpline.engine.model.dirichlet import multiply_lines, remember_line
 from sharpline.engine.model.noise import design, is_filtered, row_scale, whiten, whiten_rows
@@ -127,7 +127,7 @@ def _refresh(s: State) -> None:
     work.loaded_slots = slots_in_use(s)
 
 
-@inner
+@linked
 def evaluate(s: State) -> None:
     """Fit the amplitudes of `s.fit`, and form the whitened residual, `fit.rss` and `work.penalty`."""
     settings, work, fit, factor = s.settings, s.work, s.fit, s.work.factor
@@ -145,7 +145,7 @@ def evaluate(s: State) -> None:
                 factor[column, column] += work.ridge * work.raw_energy[i]
             elif column >= fit.trend:
                 factor[column, column] = math.inf
-    factorise(factor, 2 * slots)
+    factorise(factor, 2 * slots, not settings.is_real)
 
     fit.rss = work.penalty = 0.0
     for row in range(settings.rows):
@@ -171,7 +171,7 @@ def wanted_ridge(s: State) -> float:
     return min(max(s.fit.count, 1) * s.settings.snapshots * s.fit.variance / s.work.energy, 1.0)
 
 
-@inner
+@linked
 def form_raw_residual(s: State) -> float:
     """The data less the evaluated fit, without whitening, at `raw_at`; return its energy."""
     settings, atom = s.settings, s.waves[s.settings.shift_at]

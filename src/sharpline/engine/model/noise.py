@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from sharpline.core.jit import inner
+from sharpline.core.jit import inner, linked
 from sharpline.engine.model.autoregression import apply_predictors, design_predictors
 from sharpline.engine.model.channels import apply_channels, design_channels
 from sharpline.engine.model.sections import apply_section, design_section, section_value
@@ -45,7 +45,7 @@ def _design_weights(s: State) -> None:
         work.floor_log_det -= 2 * math.log(weights[m])
 
 
-@inner
+@linked
 def design(s: State) -> None:
     """Bring the filter, and `work.log_det` of the covariance of all the data, up to date with `fit.noise[0]`."""
     settings, work, noise = s.settings, s.work, s.fit.noise[0]
@@ -74,7 +74,7 @@ def row_scale(s: State, row: int) -> float:
     return s.work.row_scale[row] if row < s.settings.strong_rows else 1.0
 
 
-@inner
+@linked
 def whiten(s: State, wave: NDArray) -> None:
     s.work.effort += s.settings.samples * (2 + 20 * s.fit.noise[0].sections + 2 * s.fit.noise[0].order)
     if s.settings.weighted:

@@ -71,7 +71,7 @@ def _products(s: State, powers: int, slow_power: int) -> None:
             for q in range(patch.speed_bins):
                 slow = weight * work.slow_moments[j + slow_power, q]
                 for p in range(patch.range_bins):
-                    value, m = slow * fast[p], np.uint32(q * patch.range_bins + p)
+                    value, m = slow * fast[p], q * patch.range_bins + p
                     real[m] += value.real
                     imag[m] += value.imag
             weight *= 1j * (work.migration / (j + 1))

@@ -9,7 +9,7 @@ its amplitude and location are pinned down, less the log of the prior density of
 import math
 from typing import Any
 
-from sharpline.core.jit import inner
+from sharpline.core.jit import inner, linked
 from sharpline.engine.model.linear import COEFFICIENT, between, coefficient
 from sharpline.engine.model.noise import is_coloured, noise_price
 from sharpline.engine.model.patch import wrap_price
@@ -205,7 +205,7 @@ def _trend_price(s: State) -> float:
     return price
 
 
-@inner
+@linked
 def score(s: State) -> None:
     """Of the evaluated fit."""
     settings, work, fit = s.settings, s.work, s.fit

@@ -41,9 +41,18 @@ def backward(factor: NDArray, vector: NDArray, size: int) -> None:
 
 
 @inner
-def factorise(factor: NDArray, size: int) -> None:
-    """In place. A diagonal of infinity takes its unknown out of the problem."""
+def factorise(factor: NDArray, size: int, is_complex: bool) -> None:
+    """In place. A diagonal of infinity takes its unknown out of the problem.
+
+    A matrix that `is_complex` has a 2 x 2 block for each complex number, so every second row follows from the last.
+    """
     for i in range(size):
-        diagonal = factor[i, i]
-        rest = diagonal - forward(factor, factor[i], i)
-        factor[i, i] = 1 / math.sqrt(max(rest, LEAST_PIVOT * diagonal) + 1e-300)
+        row = factor[i]
+        if is_complex and i & 1:
+            above = factor[i - 1]
+            for pair in range(i >> 1):
+                row[2 * pair], row[2 * pair + 1] = -above[2 * pair + 1], above[2 * pair]
+            row[i - 1], row[i] = 0.0, above[i - 1]
+        else:
+            diagonal = row[i]
+            row[i] = 1 / math.sqrt(max(diagonal - forward(factor, row, i), LEAST_PIVOT * diagonal) + 1e-300)

@@ -80,9 +80,9 @@ def dot(a: NDArray, b: NDArray, size: int) -> float:
         return _long_dot(a, b, size)
     even = odd = 0.0
     for pair in range(size >> 1):
-        even += a[np.uint32(2 * pair)] * b[np.uint32(2 * pair)]
-        odd += a[np.uint32(2 * pair + 1)] * b[np.uint32(2 * pair + 1)]
-    return even + odd + (a[np.uint32(size - 1)] * b[np.uint32(size - 1)] if size & 1 else 0.0)
+        even += a[2 * pair] * b[2 * pair]
+        odd += a[2 * pair + 1] * b[2 * pair + 1]
+    return even + odd + (a[size - 1] * b[size - 1] if size & 1 else 0.0)
 
 
 @inner

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from sharpline.core.fourier import fourier
 from sharpline.core.sampling import Sampling
 
 #: A sidelobe with this share of the main lobe's power can be mistaken for it.
@@ -54,8 +55,6 @@ def least_squares_weights(sampling: Sampling, grid: NDArray) -> tuple[NDArray[np
     plain = sampling.uniform or sampling.variance is not None or len(sampling) * len(grid) > MOST_EXACT_WORK
     if plain or not sampling.has_trend or (sampling.step and sampling.positions[0] % sampling.step):
         return ()
-    from sharpline.core.fourier import fourier  # SciPy's FFT is slow to import, and even samples need none
-
     ones = np.full((1, 1, len(sampling)), 1 / len(sampling))
     once, twice = (fourier(ones, sampling.positions, sampling.step, n * grid)[0, 0] for n in (1, 2))
     own, mirror = 1.001 - np.abs(once) ** 2, twice - once**2

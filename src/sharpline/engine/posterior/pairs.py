@@ -23,10 +23,14 @@ SHARP_BINS = 0.05
 REACH_BINS, ERRORS_PER_POINT = 1.3, 3.0
 #: One line is summed as a pair if its envelope differs from a steady one's by so many nats.
 SPLIT_HOPE = 1.5
+#: A pair that fits so many nats worse than the best adds nothing.
+NEGLIGIBLE = 9.0
+#: The odds of two lines against one, and the mean and the variance of each of the two, in grid points.
+Moments = tuple[float, float, float, float, float]
 
 
 @inner
-def _load_point(s: State, i: int, location: float, ridge: float) -> float:
+def _load_point(s: State, i: int, location: float, ridge: float) -> None:
     """A line at `location`, off the other components: its own Cholesky factor and the residual in its terms."""
     settings, work, wave, size = s.settings, s.work, s.waves[s.settings.grid_at + i], 2 * slots_in_use(s)
     fill_atom(s, wave, location, 0.0, 0.0)
@@ -45,7 +49,8 @@ def _load_point(s: State, i: int, location: float, ridge: float) -> float:
     beam = product(wave, s.waves[settings.residual_at])
     work.point_beam[i, 0] = beam.real * first
     work.point_beam[i, 1] = (beam.imag - cross * beam.real * first) * second
-    return work.point_beam[i, 0] ** 2 + work.point_beam[i, 1] ** 2
+    work.point_energy[i] = work.point_beam[i, 0] ** 2 + work.point_beam[i, 1] ** 2
+    work.point_volume[i] = ridge * first * second
 
 
 @inner
@@ -70,30 +75,56 @@ def _second_line(s: State, i: int, j: int) -> tuple[float, float]:
 
 
 @inner
-def _sum(s: State, low: float, step: float, ridge: float, reference: float) -> tuple[float, float, float, float, float]:
-    """The odds of two lines against one, and the mean and the variance of each of the two, in grid points."""
-    work, rss, used = s.work, s.fit.rss, freedom_used(s)
+def _queue(s: State, i: int, j: int, queued: int) -> int:
+    """Add a pair of points that has not had its turn; return the queue's length."""
+    if not 0 <= i < j < PAIR_POINTS or s.work.was_queued[i] >> j & 1:
+        return queued
+    s.work.was_queued[i] |= 1 << j
+    s.work.pair_queue[queued] = i * PAIR_POINTS + j
+    return queued + 1
+
+
+@inner
+def _sum(s: State, grid: tuple[float, float], ridge: float, reference: float, start: tuple[int, int]) -> Moments:
+    """On a `grid` of a first point and a step, spreading from the points `start` for as far as pairs matter.
+
+    Where those are one point, all its partners are tried, and the odds are known.
+    """
+    work, rss, used, (low, step), queued = s.work, s.fit.rss, freedom_used(s), grid, 0
     variance = misfit(s, reference, used)[1]
     freedom = 0.0 if work.known_variance == variance else s.settings.numbers - used
-    negligible = reference * math.exp(14 / freedom) if freedom else reference + 14 * variance
+    negligible = reference * math.exp(NEGLIGIBLE / freedom) if freedom else reference + NEGLIGIBLE * variance
     one = two = low_sum = high_sum = low_squares = high_squares = 1e-300
     for i in range(PAIR_POINTS):
-        work.point_energy[i] = _load_point(s, i, low + i * step, ridge)
-        work.point_volume[i] = ridge * work.point_factor[i, 0] * work.point_factor[i, 2]
+        work.was_queued[i], work.point_volume[i], work.gap_prior[i] = 0, 0.0, 0.0
+    for n in range(9):
+        queued = _queue(s, start[0] + n // 3 - 1, start[1] + n % 3 - 1, queued)
+    for i in range(PAIR_POINTS if start[1] - start[0] < 2 else 0):
+        queued = _queue(s, min(i, start[0]), max(i, start[0]), queued)
+        _load_point(s, i, low + i * step, ridge)
         one += work.point_volume[i] * _likelihood(rss - work.point_energy[i], reference, freedom, variance)
-    for gap in range(1, PAIR_POINTS):
-        prior = closeness(s, gap * step, s.fit.count + 1)
-        for i in range(PAIR_POINTS - gap):
-            added, determinant = _second_line(s, i, i + gap)
-            left = rss - work.point_energy[i] - added
-            if left < negligible:
-                weight = prior * work.point_volume[i] * work.point_volume[i + gap] / math.sqrt(determinant)
-                weight *= _likelihood(left, reference, freedom, variance)
-                two, low_sum, high_sum = two + weight, low_sum + weight * i, high_sum + weight * (i + gap)
-                low_squares, high_squares = low_squares + weight * i * i, high_squares + weight * (i + gap) ** 2
+    done = 0
+    while done < queued:
+        i, j = divmod(work.pair_queue[done], PAIR_POINTS)
+        done += 1
+        for point in (i, j):
+            if not work.point_volume[point]:
+                _load_point(s, point, low + point * step, ridge)
+        added, determinant = _second_line(s, i, j)
+        left = rss - work.point_energy[i] - added
+        if left < negligible:
+            if not work.gap_prior[j - i]:
+                work.gap_prior[j - i] = closeness(s, (j - i) * step, s.fit.count + 1)
+            weight = work.gap_prior[j - i] * work.point_volume[i] * work.point_volume[j] / math.sqrt(determinant)
+            weight *= _likelihood(left, reference, freedom, variance)
+            two, low_sum, high_sum = two + weight, low_sum + weight * i, high_sum + weight * j
+            low_squares, high_squares = low_squares + weight * i * i, high_squares + weight * j * j
+            for n in range(9):
+                queued = _queue(s, i + n // 3 - 1, j + n % 3 - 1, queued)
     odds = two / one * step * s.prior.pairing * scattered_odds(s.prior, s.fit.count + 1) / s.settings.search_bins
     lower, upper = low_sum / two, high_sum / two
-    return odds, lower, max(low_squares / two - lower**2, 0.0), upper, max(high_squares / two - upper**2, 0.0)
+    spreads = max(low_squares / two - lower**2, 0.0), max(high_squares / two - upper**2, 0.0)
+    return odds * (two > 1e-290), lower, spreads[0], upper, spreads[1]
 
 
 @inner
@@ -101,6 +132,11 @@ def _likelihood(left: float, reference: float, freedom: float, variance: float) 
     """Of leaving `left`, over that of leaving `reference`. No `freedom` means that the variance is known."""
     nats = freedom * math.log(reference / max(left, 1e-300)) if freedom else (reference - left) / variance
     return math.exp(min(nats, 200.0))
+
+
+@inner
+def _point_at(distance: float, step: float) -> int:
+    return min(max(int(distance / step), 0), PAIR_POINTS - 1)
 
 
 @inner
@@ -131,9 +167,11 @@ def _resolve(s: State, k: int, partner: int) -> None:
     if fits:
         step = (high - low) / PAIR_POINTS
         ridge = column_energy / (s.prior.headroom * level)
-        odds, lower, lower_variance, upper, upper_variance = _sum(s, low + step / 2, step, ridge, reference)
+        start = _point_at(centre - abs(gap) / 2 - low, step), _point_at(centre + abs(gap) / 2 - low, step)
+        moments = _sum(s, (low + step / 2, step), ridge, reference, start)
+        odds, lower, lower_variance, upper, upper_variance = moments
     restore(s, BASE)
-    if fits and (partner >= 0 or odds > math.exp(work.line_toll)):
+    if fits and odds > (0.0 if partner >= 0 else math.exp(work.line_toll)):
         if partner < 0:
             partner, gap = fit.count, 1.0
             append(s, on_line(0.0), 0.0, 0.0, False)

@@ -6,7 +6,7 @@ from sharpline.core.jit import inner
 from sharpline.engine.model.linear import form_raw_residual
 from sharpline.engine.model.noise import is_coloured
 from sharpline.engine.model.patch import whole_wraps
-from sharpline.engine.model.space import Place, beyond_band, count_in_band, nearest, read_place, write_place
+from sharpline.engine.model.space import Place, beyond_band, count_in_band, nearest, offset, read_place, write_place
 from sharpline.engine.model.vectors import product
 from sharpline.engine.search.moves import ADD, ADD_MANY, FREE, TREND, offer, offer_at, offer_place
 from sharpline.engine.search.review import measure_hopes
@@ -18,8 +18,9 @@ from sharpline.engine.state import ANYWHERE, CHIRP, DECAY, INSIDE, OUTSIDE, PEAK
 PEAK_SHARE, RESIDUAL_SHARE = 0.5, 0.1
 #: So many peaks are tried in turn, while none pays, if they reach this share of the highest.
 TRIED_PEAKS, RIVAL_SHARE = 3, 0.45
-#: From this count on, and in a patch at once, peaks within a factor of two of the highest are added together.
-MANY_FROM, FEWEST_AT_ONCE = 12, 4
+#: Peaks within a factor of two of the highest are added together: from this count on; in a patch; and if each is
+#: clear of the noise and of the others, in so many even samples.
+MANY_FROM, FEWEST_AT_ONCE, CLEAN_SAMPLES = 12, 4, 32
 #: A stretch of spectrum that stands out by so many nats may be a faint decay or chirp.
 WIDE_PEAK = 6.0
 
@@ -27,7 +28,9 @@ WIDE_PEAK = 6.0
 @inner
 def least_promise(s: State) -> float:
     excess = 2.0 if s.work.is_rugged and s.work.floor_rss < math.inf else s.work.detectable - s.settings.snapshots
-    return min(1 + PEAK_SHARE * excess, RESIDUAL_SHARE * s.fit.rss / s.fit.variance)
+    level, whole = 1 + PEAK_SHARE * excess, s.fit.rss / s.fit.variance
+    # With a count there is no looking ahead. A peak that is still in the residual counts towards the noise.
+    return level / (1 + 2 * level / whole) if s.settings.count >= 0 else min(level, RESIDUAL_SHARE * whole)
 
 
 @inner
@@ -63,15 +66,20 @@ def _offer_peaks(s: State, region: int, most: int, least: float) -> None:
 
 @inner
 def _offer_many(s: State, region: int, room: int) -> None:
-    work, number = s.work, 0
+    settings, work, number = s.settings, s.work, 0
+    is_crowd = s.fit.count >= MANY_FROM or settings.is_patch
+    least = least_promise(s) if is_crowd else work.detectable
     find_peaks(s, region, min(PEAKS, max(s.fit.count // 2, FEWEST_AT_ONCE), room), 0.5)
     for n in range(work.peaks):
         place = read_place(work.peak[n])
-        is_clear = work.peak_gain[n] > least_promise(s) and nearest(s.settings, s.fit, place, -1)[1] > 1
-        for other in range(number if s.settings.is_patch else 0):  # neither a sidelobe nor a wrap of a higher peak
-            speeds = place[3] - work.many[other, 3]
-            is_clear &= math.hypot(place[2] - work.many[other, 2], speeds - whole_wraps(s.patch, speeds)) > 1
-        if is_clear and (number or not (n and s.settings.is_patch)):
+        is_clear = work.peak_gain[n] > least and nearest(settings, s.fit, place, -1)[1] > 1
+        for other in range(number):  # neither a sidelobe nor a wrap of a higher peak
+            if settings.is_patch:
+                speeds = place[3] - work.many[other, 3]
+                is_clear &= math.hypot(place[2] - work.many[other, 2], speeds - whole_wraps(s.patch, speeds)) > 1
+            else:
+                is_clear &= is_crowd or abs(offset(settings, place[0], work.many[other, 0])) > 2
+        if is_clear and (number or not (n and settings.is_patch)):
             write_place(work.many[number], place)
             number += 1
     if number > 1:
@@ -83,7 +91,8 @@ def _offer_steady(s: State, missing: int, room: int) -> Place:
     """Returns the place of the highest peak."""
     settings, work, least = s.settings, s.work, least_promise(s)
     if settings.count < 0:
-        if (s.fit.count >= MANY_FROM or settings.is_patch) and room > 1 and not settings.aliased:
+        has_clean_peaks = settings.is_patch or (settings.is_even and settings.samples >= CLEAN_SAMPLES)
+        if (s.fit.count >= MANY_FROM or has_clean_peaks) and room > 1 and not settings.aliased:
             _offer_many(s, ANYWHERE, room)
         _offer_peaks(s, ANYWHERE, TRIED_PEAKS, least)
         return read_place(work.peak[0])

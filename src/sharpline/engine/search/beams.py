@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sharpline.core.jit import inner, simd
 from sharpline.engine.model.patch import whole_wraps, wrap_price
-from sharpline.engine.model.space import Place, apart, nearest, read_place, write_place
+from sharpline.engine.model.space import Place, apart, place_of, read_place, write_place
 from sharpline.engine.model.vectors import copy_wave, phasor, scale_by
 from sharpline.engine.state import (
     ANYWHERE,
@@ -39,7 +39,7 @@ WRAP_DISCOUNT, PURE, VERY_PURE = 0.9, 0.45, 0.88
 @simd
 def _add_beams(power: NDArray, sums: NDArray, beams: NDArray, snapshot: NDArray, scale: float, first: bool) -> float:
     """`power += |scale beams^H snapshot|^2`, from zero for the `first` snapshot; returns its highest value."""
-    real, imag = sums[0], sums[1]
+    real, imag = sums[0, : beams.shape[2]], sums[1, : beams.shape[2]]
     for cell in range(len(real)):
         real[cell] = imag[cell] = 0.0
     for c in range(len(beams)):
@@ -58,11 +58,14 @@ def _add_beams(power: NDArray, sums: NDArray, beams: NDArray, snapshot: NDArray,
 
 @inner
 def _speed(s: State, cell: int, wrap: int) -> float:
-    """The slowest speed at a cell whose transmitters' turns are those of this wrap; at wrap 0, the slowest of all."""
+    """The slowest speed at a cell whose transmitters' turns are those of this wrap; at wrap 0, the slowest of all.
+
+    A patch whose centre lies whole rounds of wraps out has that many added.
+    """
     patch, speed = s.patch, s.work.centre_speed + s.patch.speeds[cell]
     speed += wrap * patch.loops - whole_wraps(patch, speed)
-    span = patch.loops * patch.wraps
-    return speed - span * np.floor(speed / span + 0.5) - s.work.centre_speed
+    span, centre = patch.loops * patch.wraps, s.work.centre_speed
+    return speed - span * (np.floor(speed / span + 0.5) - np.floor(centre / span + 0.5)) - centre
 
 
 @inner
@@ -108,7 +111,7 @@ def _scan_patch(s: State, wave: NDArray) -> None:
     beam, energies, row = s.waves[settings.backward_at], s.work.speed_energy, patch.range_bins * channels
     for c in range(channels):  # to Doppler, then range, then channels
         for m in range(settings.run):
-            target, source = np.uint32(m * channels + c), np.uint32(c * settings.run + m)
+            target, source = m * channels + c, c * settings.run + m
             turned[0, target], turned[1, target] = wave[0, source], wave[1, source]
     for sheet in range(settings.sheets):
         tops[sheet] = 0.0
@@ -174,6 +177,17 @@ def _place(s: State, sheet: int, cell: int) -> Place:
 
 
 @inner
+def _is_beside_a_part(s: State, place: Place) -> bool:
+    """An echo is beside another at any wrap of its speed, or a wrong wrap would be favoured over the right one."""
+    found = False
+    for k in range(s.fit.count):
+        a, b, c, speed = place_of(s.settings, s.fit.parts[k])
+        speed -= whole_wraps(s.patch, speed - place[3]) if s.settings.is_patch else 0.0
+        found |= apart(s.settings, place, (a, b, c, speed)) < NEAR_BINS
+    return found
+
+
+@inner
 def find_beams(s: State, region: int, most: int, share: float) -> None:
     """As `seeds.find_peaks`. Each peak is the highest cell that is no shoulder of an earlier one."""
     settings, work, tops, floor = s.settings, s.work, s.power[RUNNING_SUM], s.settings.snapshots - 1
@@ -192,7 +206,7 @@ def find_beams(s: State, region: int, most: int, share: float) -> None:
                     continue
                 place = _place(s, sheet, cell)
                 gain *= 1.0 if s.cells[WANTED, cell] else OUTSIDE_DISCOUNT
-                gain *= NEAR_BONUS if nearest(settings, s.fit, place, -1)[1] < NEAR_BINS else 1.0
+                gain *= NEAR_BONUS if _is_beside_a_part(s, place) else 1.0
                 is_peak = gain > best
                 for n in range(work.peaks if is_peak else 0):
                     is_peak &= apart(settings, place, read_place(work.peak[n])) > SHOULDER_BINS

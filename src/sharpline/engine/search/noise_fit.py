@@ -4,7 +4,7 @@ import math
 
 from numpy.typing import NDArray
 
-from sharpline.core.jit import inner, simd
+from sharpline.core.jit import inner, linked, simd
 from sharpline.engine.model.autoregression import broaden
 from sharpline.engine.model.linear import form_raw_residual
 from sharpline.engine.model.noise import design, is_coloured, noise_price, regression_price, touch, whiten_rows
@@ -209,7 +209,7 @@ def adapts(s: State) -> bool:
     )
 
 
-@inner
+@linked
 def fit_noise(s: State) -> float:
     """Fit the noise to the residual of the evaluated fit; return the nats gained."""
     noise = s.fit.noise[0]

@@ -168,6 +168,19 @@ def _try_channel_errors(s: State) -> None:
 
 
 @inner
+def _try_perfect_channels(s: State) -> None:
+    """The reverse: errors of the channels may have taken in one of a close pair, so they are allowed for last."""
+    save(s, BEST)
+    _start_anew(s)
+    grow(s, min(s.work.saved[BEST].count + 1, s.settings.capacity), False, False)
+    _miscalibrate(s)
+    settle(s, math.inf, ROUGH)
+    if s.fit.score < s.work.saved[BEST].score + CONTENDING:
+        _go_on(s)
+    restore(s, BEST)
+
+
+@inner
 def _follow_echoes(s: State) -> None:
     """A radar's noise is known. Its channels are taken to be imperfect, wherever an echo is strong enough to tell."""
     s.work.floor_rss, s.work.is_rugged = math.inf, False
@@ -178,6 +191,8 @@ def _follow_echoes(s: State) -> None:
     grow(s, s.settings.capacity, False, False)
     if not is_spent(s):
         climb(s, _allowed_moves(s), s.settings.capacity, False)
+    if s.fit.noise[0].miscalibrated and s.fit.noise[0].value[GAIN_ERROR] > 0 and not is_spent(s):
+        _try_perfect_channels(s)
 
 
 @inner

@@ -2,7 +2,7 @@
 
 import math
 
-from sharpline.core.jit import inner
+from sharpline.core.jit import inner, linked
 from sharpline.engine.model.atoms import bounds, rate, stride
 from sharpline.engine.model.linear import (
     between,
@@ -53,7 +53,7 @@ def _list_parameters(s: State) -> None:
             work.has_slopes[slot, other] = True
 
 
-@inner
+@linked
 def linearise(s: State) -> None:
     """`curvature = J^T P J` and `gradient = J^T r`, for the slopes `J` and the projector `P` off the atoms.
 
@@ -98,7 +98,7 @@ def _hold_on_skin(s: State, first: int, pin: bool) -> None:
                 work.damped[first + i, first + j] += stiffness * normals / (settings.radius[i] * settings.radius[j])
 
 
-@inner
+@linked
 def factor_curvature(s: State, damping: float, pin: bool) -> None:
     """`L` of the damped curvature, in `work.damped`. With `pin`, a parameter that presses on a bound stays there.
 
@@ -118,7 +118,7 @@ def factor_curvature(s: State, damping: float, pin: bool) -> None:
     for p in range(work.parameters if s.settings.is_spatial else 0):
         if work.dimension[p] == LOCATION:
             _hold_on_skin(s, p, pin)
-    factorise(work.damped, work.parameters)
+    factorise(work.damped, work.parameters, False)
 
 
 @inner
@@ -156,7 +156,7 @@ def _take_step(s: State, enough: float) -> None:
             set_place(s.settings, part, visible(s.settings, place_of(s.settings, part), part.confined))
 
 
-@inner
+@linked
 def refine(s: State, tolerance: float, abandon_above: float) -> None:
     """Minimise the residual over the free parameters, and leave the fit evaluated.
 

@@ -2,10 +2,9 @@
 
 import math
 
-import numpy as np
 from numpy.typing import NDArray
 
-from sharpline.core.jit import inner, simd
+from sharpline.core.jit import inner, linked, simd
 from sharpline.engine.model.atoms import fill_atom
 from sharpline.engine.model.space import offset
 from sharpline.engine.model.vectors import energy, scale_by
@@ -64,7 +63,7 @@ def _transform(s: State, wave: NDArray, shift: NDArray, scale: float) -> int:
     for m in range(0 if s.settings.fills_lattice else s.settings.samples):
         real = scale * (wave[0, m] * shift[0, m] + wave[1, m] * shift[1, m])
         imag = scale * (wave[1, m] * shift[0, m] - wave[0, m] * shift[1, m])
-        below = np.uint32(s.table[LATTICE, m])
+        below = int(s.table[LATTICE, m])
         share = s.table[LATTICE, m] - below
         start[0, below] += (1 - share) * real
         start[1, below] += (1 - share) * imag
@@ -77,7 +76,7 @@ def _transform(s: State, wave: NDArray, shift: NDArray, scale: float) -> int:
     return stages & 1
 
 
-@inner
+@linked
 def scan(s: State, source_at: int, decay: float, chirp: float) -> None:
     """`power[GAIN, 1 + cell]`: the level of a component of this shape, in the rows of waves from `source_at`."""
     settings, cells, power, shift = s.settings, s.cells, s.power[GAIN], s.waves[s.settings.shift_at]
@@ -97,7 +96,7 @@ def scan(s: State, source_at: int, decay: float, chirp: float) -> None:
         for row in range(settings.rows):
             spectrum = s.fft[_transform(s, s.waves[source_at + row], shift, scale)]
             for n in range(min(settings.cells_per_fft, settings.cells - first)):
-                cell, index = np.uint32(first + n), np.uint32(cells[FFT_INDEX, n])
+                cell, index = first + n, int(cells[FFT_INDEX, n])
                 real, imag = float(spectrum[0, index]), float(spectrum[1, index])
                 value = real * real + imag * imag
                 if exact:  # few real samples: the cosine, the sine and the offset are far from orthogonal
@@ -108,7 +107,7 @@ def scan(s: State, source_at: int, decay: float, chirp: float) -> None:
         power[0], power[settings.cells + 1] = power[settings.cells], power[1]
 
 
-@inner
+@linked
 def scan_contrast(s: State) -> None:
     """The raw residual's periodogram over its own neighbourhood. It shows lines that the noise has taken in."""
     settings, power, sums = s.settings, s.power[GAIN], s.power[RUNNING_SUM]
@@ -148,7 +147,7 @@ def _is_rugged(s: State, mean: float) -> bool:
     return (total + math.log(running)) / settings.cells < -allowed
 
 
-@inner
+@linked
 def measure_colour(s: State) -> None:
     """From a scan, the stretches of spectrum that would gain most from a noise level of their own.
 
@@ -167,7 +166,7 @@ def measure_colour(s: State) -> None:
     for k in range(s.fit.count):
         where = offset(settings, s.fit.parts[k].theta[LOCATION], middle) + middle - settings.domain_low
         for cell in range(max(int(where / settings.cell_width), 0) + 1, cells + 1):
-            sums[np.uint32(cell)] += hole
+            sums[cell] += hole
     work.colour_hope = work.hump_hope = work.red_hope = 0.0
     independent = min(settings.numbers / (settings.snapshots * cells * settings.cell_width), 1.0)  # share of the bins
     width = max(int(2 / settings.cell_width), 2)

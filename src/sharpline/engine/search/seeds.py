@@ -2,10 +2,9 @@
 
 import math
 
-import numpy as np
 from numpy.typing import NDArray
 
-from sharpline.core.jit import inner
+from sharpline.core.jit import inner, linked
 from sharpline.core.peaks import parabola
 from sharpline.engine.model.space import beyond_band, nearest, on_line
 from sharpline.engine.search.beams import find_beams
@@ -33,7 +32,7 @@ def _highest(values: NDArray) -> float:
     return max(a, b, c, d)
 
 
-@inner
+@linked
 def find_peaks(s: State, region: int, most: int, share: float) -> None:
     """The `most` highest maxima of the scan in `region` that reach `share` of the highest, best first."""
     settings, work, power = s.settings, s.work, s.power[GAIN]
@@ -49,16 +48,12 @@ def find_peaks(s: State, region: int, most: int, share: float) -> None:
     least = _highest(power[1 + start : 1 + (first if skipped else stop)])
     least = max(least, _highest(power[1 + first + skipped : 1 + stop]) if skipped else 0.0) * share
     least *= OUTSIDE_DISCOUNT if last + 1 - first < settings.cells - 1 else 1.0
-    for n in range(start, stop - skipped):
-        cell = n + skipped * (n >= first)
-        here = power[np.uint32(cell + 1)]
-        if here * NEAR_BONUS <= least:
-            continue
-        left, right, shift = power[cell], power[cell + 2], 0.0
-        # At the band's edge a slope counts too: the component may be just inside.
-        if (here < left and not (region == INSIDE and cell == first)) or (
-            here <= right and not (region == INSIDE and cell == last)
-        ):
+    # At the band's edge a slope counts too: the component may be just inside.
+    open_left, open_right = (first, last) if region == INSIDE else (-1, -1)
+    for cell in range(start, stop):
+        left, here, right, shift = power[cell], power[cell + 1], power[cell + 2], 0.0
+        is_peak = ((here >= left) | (cell == open_left)) & ((here > right) | (cell == open_right))
+        if not is_peak & (here * NEAR_BONUS > least) or first <= cell < first + skipped:
             continue
         if 0 < left < here and 0 < right < here:
             shift, here = parabola(left, here, right)

@@ -25,12 +25,13 @@ class Ambient(NamedTuple):
     rank: NDArray[np.intp]  #: how many rows are signal; 0 also where the rows cannot tell
     noise_power: NDArray[np.float64]
     roughness: NDArray[np.float64]  #: the variance of the noise's eigenvalues over white noise's; 1 if it is white
+    kurtosis: NDArray[np.float64]  #: by this factor, an unsteady level makes the snapshots count for fewer
 
     def scenes(self, index: NDArray | slice) -> "Ambient":
         return Ambient._make(field[index] for field in self)
 
 
-def assess(rows: NDArray, snapshots: int) -> Ambient:
+def assess(rows: NDArray, snapshots: int, kurtosis: NDArray) -> Ambient:
     """Of orthogonal `rows` (batch, R, elements), strongest first.
 
     Eigenvalues just over white noise's are faint sources if they are fewer than those that are white, and
@@ -38,7 +39,7 @@ def assess(rows: NDArray, snapshots: int) -> Ambient:
     """
     energy, elements, rank = np.vecdot(rows, rows).real, rows.shape[2], np.arange(rows.shape[1])
     noise = np.cumsum(energy[:, ::-1], axis=1)[:, ::-1] / ((snapshots - rank) * (elements - rank))
-    a, b = np.sqrt(snapshots - rank), np.sqrt(elements - rank)
+    a, b = np.sqrt(snapshots - rank), np.sqrt((elements - rank) * kurtosis[:, None])
     edge = noise * ((a + b) ** 2 + EDGE_SCALES * (a + b) * (1 / a + 1 / b) ** (1 / 3))
     found = np.argmax(energy <= edge, axis=1)
     # Each eigenvalue against the mean of those under it, so that equal ones do not hide each other.
@@ -50,7 +51,7 @@ def assess(rows: NDArray, snapshots: int) -> Ambient:
     roughness = np.where(is_rough, np.maximum(scatter * snapshots / (elements - found), 1.01), 1.0)
     trusted = (snapshots >= 2 * elements) | (len(rank) - found >= np.maximum(found, FEWEST_NOISE_ROWS))
     trusted &= found <= STRONG_ROWS
-    return Ambient(found * trusted, power, np.where(trusted, roughness, 1.0))
+    return Ambient(found * trusted, power, np.where(trusted, roughness, 1.0), kurtosis)
 
 
 def may_be_unequal(rows: NDArray, ambient: Ambient) -> NDArray[np.bool_]:
@@ -78,7 +79,7 @@ def unequal_levels(rows: NDArray, ambient: Ambient, snapshots: int) -> tuple[NDA
             variance /= variance.mean()
         variance /= variance.mean()
         levelled = compress(rows / np.sqrt(variance))[0]
-        own = assess(levelled, snapshots)
+        own = assess(levelled, snapshots, ambient.kurtosis)
         if own.rank[0] <= rank and (own.rank[0] < ambient.rank[0] or own.roughness[0] < ambient.roughness[0] / 2):
             return variance, levelled, own
     return None

@@ -20,14 +20,14 @@ STANDS_OUT, LOUD = 1.5, 2.5
 SAMPLED = 15
 
 
-def quietened(rows: NDArray, problem: Problem, prior: Prior) -> tuple[NDArray, NDArray[np.bool_]]:
-    """The rows after dividing each loud snapshot by its noise's level, and which scenes had any.
+def quietened(rows: NDArray, problem: Problem, prior: Prior) -> tuple[NDArray, NDArray[np.bool_], NDArray]:
+    """The rows after dividing each loud snapshot by its noise's level; which scenes had any; and `Ambient.kurtosis`.
 
     A snapshot may also stand out for a brief source, so it is fitted by itself, and only what that leaves counts.
     """
-    changed = np.zeros(len(rows), bool)
+    changed, kurtosis = np.zeros(len(rows), bool), np.ones(len(rows))
     if problem.mixing is None:
-        return rows, changed
+        return rows, changed, kurtosis
     size, limit = _sizes(rows, problem.mixing)
     suspects = np.flatnonzero(size.max(axis=1) > limit)
     rows = rows.copy() if suspects.size else rows
@@ -42,8 +42,12 @@ def quietened(rows: NDArray, problem: Problem, prior: Prior) -> tuple[NDArray, N
         loudness = noise[: len(standing)] / (np.median(noise[len(standing) :]) + 1e-300)
         if (is_loud := loudness > LOUD).any():
             snapshots[standing[is_loud]] /= np.sqrt(loudness[is_loud, None])
-            rows[n], changed[n] = compress(snapshots[None])[0][0], True
-    return rows, changed
+            levelled, mixing = compress(snapshots[None])
+            rows[n], changed[n] = levelled[0], True
+            if len(snapshots) >= 2 * rows.shape[2]:
+                left = np.minimum(_sizes(levelled, mixing)[0], 2 * LOUD)  # a brief source is no noise
+                kurtosis[n] = max(np.mean(left**2) / np.mean(left) ** 2 / (1 + 1 / rows.shape[2]), 1)
+    return rows, changed, kurtosis
 
 
 def _sizes(rows: NDArray, mixing: NDArray) -> tuple[NDArray[np.float64], float]:

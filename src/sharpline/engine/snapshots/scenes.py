@@ -13,14 +13,15 @@ from sharpline.engine.plans.plan import cached_plan, with_variance
 from sharpline.engine.snapshots import ambient, dead, loudness, spread, subspace
 from sharpline.engine.snapshots.ambient import Ambient
 
-#: The odds that a source, as faint as mild correlation of the noise could make one, is only that.
-CORRELATED_ODDS = 0.04
+#: The odds that a source, as faint as mild correlation of the noise could make one, is only that. Each other
+#: one as faint multiplies them, as one correlation explains them all.
+CORRELATED_ODDS, COMPANY = 0.04, 10.0
 
 
 def solve(rows: NDArray, problem: Problem, depth: int, prior: Prior) -> Components:
     """Take a batch of scenes to `depth`, one of those in `solver`."""
-    levelled, changed = loudness.quietened(rows, problem, prior)
-    noise = ambient.assess(levelled, problem.snapshots)
+    levelled, changed, kurtosis = loudness.quietened(rows, problem, prior)
+    noise = ambient.assess(levelled, problem.snapshots, kurtosis)
     found = _solve_working(rows, levelled, changed, noise, problem, depth, prior)
     suspects = dead.suspects(levelled, problem.snapshots, noise.noise_power)
     for n in np.flatnonzero(suspects.any(axis=1)).tolist():
@@ -30,10 +31,11 @@ def solve(rows: NDArray, problem: Problem, depth: int, prior: Prior) -> Componen
             if posed.sampling.identifiable(problem.snapshots) < (problem.count or 1):
                 break
             kept = compress(levelled[one].compress(~left_out, axis=2))[0]
-            own = ambient.assess(kept, problem.snapshots)
-            others = _solve_working(
-                rows[one].compress(~left_out, axis=2), kept, np.ones(1, bool), own, posed, depth, prior
-            )
+            own = ambient.assess(kept, problem.snapshots, kurtosis[one])
+            working, mixing = compress(rows[one].compress(~left_out, axis=2))  # there are no more rows than elements
+            others = _solve_working(working, kept, np.ones(1, bool), own, posed, depth, prior)
+            coefficients = np.where(np.isnan(others.location)[..., None], 0, others.coefficients) @ mixing.mT
+            others = others._replace(coefficients=coefficients, trend=found.trend[one])
             confirmed = left_out & dead.are_dead(rows[n], problem.snapshots, problem.sampling, others)
             if (confirmed == left_out).all():
                 numbers = (
@@ -88,20 +90,22 @@ def _solve_alike(
             plan, data = with_variance(plan, variance), searched * np.sqrt(variance)
         located = whole.search(data, plan, whole.noise_levels(problem, len(rows)), depth, prior)[0]
         if searched is rows:
-            return _doubted(located, noise, rows.shape[2])
+            return _doubted(located)
     # Both lists hold each scene's components in the same order, without gaps.
     found = whole.fit_at(rows, problem, located.location, located.table["elevation"])
     for name in ("std", "elevation_std", "probability", "rival", "rival_elevation"):
         found.table[name] = located.table[name]
     found.summary["crowded"] = located.summary["crowded"]
-    found = _doubted(found, noise, rows.shape[2])
+    found = _doubted(found)
     return spread.merge_spread(found, rows, problem) if rank > 2 and problem.count is None else found
 
 
-def _doubted(found: Components, noise: Ambient, elements: int) -> Components:
+def _doubted(found: Components) -> Components:
     with np.errstate(all="ignore"):  # the padding holds any numbers
-        excess = elements * found.table["power"] / noise.noise_power[:, None] - 1
-        found.table["probability"] /= 1 + CORRELATED_ODDS * np.exp(-((excess / (ambient.MILD - 1)) ** 2))
+        excess = found.table["power"] / (2 * found.table["coefficient_std"] ** 2) - 1
+        faintness = np.where(np.isnan(found.location), 0, np.exp(-((excess / (ambient.MILD - 1)) ** 2)))
+        others = faintness.sum(axis=1, keepdims=True) - faintness
+        found.table["probability"] /= 1 + CORRELATED_ODDS * faintness * COMPANY**others
     return found
 
 

@@ -4,14 +4,14 @@ By itself Numba links, optimises and emits every function again with each caller
 takes minutes. These kinds of library leave all that to the function at the top.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils, codegen, compiler, typing
-from numba.core.imputils import lower_getattr_generic
-from numba.extending import infer_getattr, intrinsic, models, register_model
+from numba.core import codegen, compiler, typed_passes
+
+from sharpline.core.jit.promises import UnsignedIndices, mark_accesses
 
 
 class Deferred(codegen.JITCodeLibrary):
@@ -24,6 +24,10 @@ class Deferred(codegen.JITCodeLibrary):
             if not own.is_declaration and own.linkage.name in ("external", "linkonce_odr"):
                 shared.linkage, own.linkage = "linkonce_odr", "available_externally"
         self._finalize_final_module()  # emits no code, only the variables that Numba looks up
+
+    def add_ir_module(self, module: Any) -> None:
+        mark_accesses(module)
+        super().add_ir_module(module)
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
@@ -56,54 +60,54 @@ class Whole(codegen.JITCodeLibrary):
         super()._optimize_final_module()
 
 
+#: Passes for closures, generators, array expressions and reference counting, of which kernels have none.
+_UNUSED_PASSES = {
+    *("WithLifting", "InlineClosureLikes", "MakeFunctionToJitFunction", "FindLiterallyCalls"),
+    *("RewriteSemanticConstants", "DeadBranchPrune", "RewriteDynamicRaises", "LiteralUnroll"),
+    *("LiteralPropagationSubPipelinePass", "InlineOverloads", "NopythonRewrites", "IRLegalization"),
+}
+
+
 def compiler_into(library: type) -> type:
     """Numba's compiler, but with another kind of library for the code."""
 
     class Compiler(compiler.Compiler):
+        def define_pipelines(self) -> list:
+            (manager,) = super().define_pipelines()
+            manager.passes = [step for step in manager.passes if step[0].__name__ not in _UNUSED_PASSES]
+            manager.add_pass_after(UnsignedIndices, typed_passes.PreLowerStripPhis)
+            manager.finalize()
+            return [manager]
+
         def compile_extra(self, func: Callable) -> Any:
             self.state.library = library(self.state.targetctx.codegen(), func.__qualname__)
             self.state.library.enable_object_caching()
-            return super().compile_extra(func)
+            with _remembered_types():
+                return super().compile_extra(func)
 
     return Compiler
 
 
-class _Reference(types.Type):
-    """A pointer to a named tuple. Passed by value, a tuple of arrays is a hundred words at every call."""
-
-    def __init__(self, target: Any) -> None:
-        self.target = target
-        super().__init__(f"Reference{target._code}")
+_signatures: dict[tuple, Any] = {}
 
 
-@register_model(_Reference)
-class _ReferenceModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, reference: _Reference) -> None:
-        super().__init__(manager, reference, manager.lookup(reference.target).get_value_type().as_pointer())
+@contextmanager
+def _remembered_types() -> Iterator[None]:
+    """Numba tries every overload of `+` at every `+`, many times over. Its lock keeps other threads out meanwhile."""
+    if "get_call_type" in vars(types.Function):
+        yield
+        return
+    resolve = types.Function.get_call_type
 
+    def remembered(self: Any, context: Any, arguments: Any, keywords: Any) -> Any:
+        if keywords:
+            return resolve(self, context, arguments, keywords)
+        if (key := (self, *arguments)) not in _signatures:
+            _signatures[key] = resolve(self, context, arguments, keywords)
+        return _signatures[key]
 
-@infer_getattr
-class _ReferenceFields(typing.templates.AttributeTemplate):
-    key = _Reference
-
-    def generic_resolve(self, reference: _Reference, name: str) -> Any:  # type: ignore[override]
-        return reference.target[reference.target.fields.index(name)]
-
-
-@lower_getattr_generic(_Reference)
-def _load_field(context: Any, builder: Any, reference: _Reference, pointer: Any, name: str) -> Any:
-    value = builder.load(cgutils.gep_inbounds(builder, pointer, 0, reference.target.fields.index(name)))
-    value.set_metadata("invariant.load", builder.module.add_metadata([]))  # so that it can leave a loop
-    return value
-
-
-@intrinsic
-def reference_to(typing_context: Any, named_tuple: Any) -> Any:
-    """Valid until the calling kernel returns."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer = cgutils.alloca_once_value(builder, arguments[0])
-        # An empty barrier, so that no invariant load is moved to before the store.
-        return builder.asm(ir.FunctionType(pointer.type, [pointer.type]), "", "=r,0,~{memory}", [pointer], True)
-
-    return _Reference(named_tuple)(named_tuple), generate
+    types.Function.get_call_type = remembered  # type: ignore[method-assign]
+    try:
+        yield
+    finally:
+        del types.Function.get_call_type
