@@ -1,22 +1,33 @@
-"""Measure everything, on an otherwise idle machine: python -m benchmarks [PART ...] [--picture FILE]"""
+"""Measure everything, on an otherwise idle machine, and rewrite the tables in the manual."""
 
 import argparse
-import shutil
+import os
+import platform
+import re
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ["targets", "comparison", "scaling", "programs", "accuracy", "specialists"]
+from benchmarks.measure import RESULTS
+
+PARTS = ["targets", "comparison", "specialists", "space", "radar", "scaling", "programs", "accuracy"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
-parser.add_argument("--picture", default="accuracy-against-speed.png", help="where the comparison is drawn")
 args = parser.parse_args()
 if unknown := set(args.parts) - set(PARTS):
     parser.error(f"no part named {unknown.pop()}")
+
+processor = platform.processor()
+if (cpuinfo := Path("/proc/cpuinfo")).exists() and (named := re.search(r"model name.*: (.*)", cpuinfo.read_text())):
+    processor = named[1]
+RESULTS.mkdir(exist_ok=True)
 with tempfile.TemporaryDirectory() as scratch:
     for part in args.parts or PARTS:
-        for text in import_module(f"benchmarks.{part}").run(Path(scratch)):
+        module = import_module(f"benchmarks.{part}")
+        texts = [f"# {part.title()}\n\n{module.__doc__}\n"]
+        texts.append(f"Written by `python -m benchmarks {part}`, on {os.cpu_count()} cores ({processor}).\n")
+        for text in module.run(Path(scratch)):
             print(text, flush=True)
-        if part == "comparison":
-            shutil.copy(Path(scratch, "accuracy-against-speed.png"), args.picture)
+            texts.append(text)
+        (RESULTS / f"{part}.md").write_text("\n".join(texts), encoding="utf-8")

@@ -12,6 +12,11 @@ from sharpline.papers.control import about_the_peak
 
 TRIALS = 4000
 DEEPFREQ = Path(__file__).parents[2] / "shared/data/deepfreq-test"
+PAIRS = """A pair is resolved if each target is placed within half their separation; told nothing, the count must be right
+too. The control only places two points about the beam's peak."""
+CHAMFER = """It sums, per signal, the distances from each true line to the nearest estimate and back, 0.5 where there is none.
+The test set is that of Izacard, Mohan and Fernandez-Granda, whose DeepFreq scores about 0.20, 0.056, 0.018, 0.011 and
+0.010 on it."""
 
 
 def one_component():
@@ -106,13 +111,14 @@ def run(folder):
     yield table(
         "One component", ["Signal", "Counted as one", "RMSE over the bound", "Within two errors"], one_component()
     )
-    yield table("Probabilities", ["Reported", "Lines", "Mean", "Share that is real"], calibration())
+    method = "SwinFreq scenes at -5 to 25 dB. A line is real if a true one of its own lies within half a bin."
+    yield table("Probabilities", ["Reported", "Lines", "Mean", "Share that is real"], calibration(), method)
     header = ["Real samples", "White", "Pink", "Brown"]
     yield table("Noise alone: the share of trials with a line (and the mean count)", header, false_alarms())
     header = ["Pair", "Resolved, told nothing", "Lone targets split", "Resolved, told the count and a 12° sector"]
     header.append("Control, told the mean separation too")
-    yield table("Two targets in one snapshot of the paper's array", header, pairs())
+    yield table("Two targets in one snapshot of the paper's array", header, pairs(), PAIRS)
     yield table("Hard scenes", ["Test", "Share"], hard_scenes())
     if DEEPFREQ.exists():
         header = ["SNR, dB", "0", "10", "20", "30", "50"]
-        yield table("Chamfer distance on DeepFreq's test set", header, chamfer())
+        yield table("Chamfer distance on DeepFreq's test set", header, chamfer(), CHAMFER)

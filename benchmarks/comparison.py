@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 import sharpline as sl
 from benchmarks import peers
-from benchmarks.measure import PAPER, RNG, command, peak_megabytes, seconds, table
+from benchmarks.measure import PAPER, RESULTS, RNG, command, peak_megabytes, seconds, table
 from sharpline import metrics, simulate
 from sharpline.methods.registry import METHODS
 from sharpline.papers.control import about_the_peak
@@ -18,6 +18,9 @@ SIGNALS, SCORED = 2000, 300
 #: A component is found if an estimate of its own lies within this share of a bin.
 TOLERANCE_BINS = 0.1
 FOV_DEG = (-60, 60)
+METHOD = """A component is found if an estimate of its own lies within 0.1 bins. The peers take no batches, so "One call" is
+the like-for-like time; harminv's includes starting its process. The control is told the mean separation. With the count
+unknown, a pair is resolved if there are exactly two estimates, each within half the separation of its own source."""
 HEADER = [
     "Method",
     "Found",
@@ -140,7 +143,7 @@ def run(folder):
     for axes, (title, scenes, estimate, contenders, untold) in zip(figure.subplots(2, 2).flat, cases(), strict=True):
         with threadpool_limits(1):  # the peers' linear algebra would take every core
             rows = compare(*scenes, estimate, *contenders, folder)
-        yield table(title, HEADER, rows)
+        yield table(title, HEADER, rows, "" if axes.get_subplotspec().num1 else METHOD)
         if untold:
             yield table("The same with the count unknown", ["Method", "Resolved", "Lone targets split"], untold)
         for n, (label, score, microseconds, *_) in enumerate(rows):
@@ -160,4 +163,5 @@ def run(folder):
             ylim=(0, 103),
         )
         axes.title.set_size(10)
-    figure.savefig(folder / "accuracy-against-speed.png", dpi=90)
+    figure.savefig(RESULTS / "accuracy-against-speed.png", dpi=90)
+    yield "![Accuracy against speed](accuracy-against-speed.png)\n"

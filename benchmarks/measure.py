@@ -15,6 +15,7 @@ from sharpline import simulate
 PAPER = sl.LinearArray(simulate.PAPER_POSITIONS, wavelength=1)
 #: New inputs on every run, so that nothing can be tuned to them.
 RNG = np.random.default_rng()
+RESULTS = Path(__file__).parents[1] / "docs/results/benchmarks"
 SHARPLINE = Path(sys.executable).with_name("sharpline")
 
 
@@ -64,7 +65,7 @@ def _watch(process):
     return peak
 
 
-def table(title, header, rows):
+def table(title, header, rows, method=""):
     def cell(value):
         if isinstance(value, str):
             return value
@@ -73,4 +74,4 @@ def table(title, header, rows):
         return f"{float(f'{value:.3g}'):,.0f}" if value >= 100 else f"{value:.3g}"
 
     lines = [header, ["---"] * len(header), *([cell(value) for value in row] for row in rows)]
-    return f"### {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    return f"## {title}\n\n" + f"{method}\n\n" * bool(method) + "".join(f"| {' | '.join(line)} |\n" for line in lines)

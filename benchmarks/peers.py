@@ -3,10 +3,12 @@
 import shutil
 import subprocess
 import warnings
+from types import SimpleNamespace
 
 import numpy as np
 import scipy.linalg
 import torch
+from scipy.ndimage import maximum_filter
 from scipy.signal import find_peaks
 
 from benchmarks.measure import seconds
@@ -97,6 +99,45 @@ def for_directions(positions, count, snapshots):
 
         peers["pyroomacoustics", "music"] = locate
     return peers
+
+
+def in_space(positions, count):
+    """{name: function of (snapshots, elements) giving unit vectors}, for a flat array that looks along y or z."""
+    axes = [0, 1, 2] if np.ptp(positions[:, 1]) else [0, 2, 1]  # into the plane z = 0, and back
+    azimuth, colatitude = np.radians(np.arange(0, 360, 2)), np.radians(np.arange(1, 90, 2))
+    grid = np.stack(np.meshgrid(azimuth, colatitude))
+
+    def unit(azimuth, colatitude):
+        level = np.sin(colatitude)
+        found = np.stack([np.cos(azimuth) * level, np.sin(azimuth) * level, np.cos(colatitude)], axis=-1)[:, axes]
+        return np.resize(found, (count, 3))
+
+    # Its methods take one list of angles, so they get the cells' numbers, and their steering vectors are kept.
+    vectors = Array(*-positions[:, axes].T).steering_vector(
+        CARRIER, np.array([grid[0], np.pi / 2 - grid[1]]).reshape(2, -1), "rad"
+    )
+    options = count, SimpleNamespace(steering_vector=lambda *_, **__: vectors), CARRIER, np.arange(grid[0].size)
+
+    def music(y):
+        values = doa.music(y.T, *options).reshape(grid[0].shape)
+        (cells,) = np.nonzero((values == maximum_filter(values, 3, mode=("nearest", "wrap"))).ravel())
+        return unit(*grid.reshape(2, -1)[:, cells[np.argsort(-values.ravel()[cells])[:count]]])
+
+    def room(kind):
+        finder = kind(positions[:, axes].T, 4, 4, c=1, num_src=count, azimuth=azimuth, colatitude=colatitude, dim=3)
+
+        def locate(y):
+            finder.locate_sources(np.repeat(y.T[:, None], 3, axis=1), num_src=count, freq_bins=[1])
+            return unit(finder.azimuth_recon, finder.colatitude_recon)
+
+        return locate
+
+    return {
+        "doa-py music": music,
+        "doa-py omp": lambda y: unit(*grid.reshape(2, -1)[:, doa.omp(y.T, *options)]),
+        "pyroomacoustics music": room(pyroomacoustics.doa.MUSIC),
+        "pyroomacoustics srp": room(pyroomacoustics.doa.SRP),
+    }
 
 
 def paper_preset_rate(name):

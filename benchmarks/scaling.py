@@ -15,6 +15,17 @@ def both(call):
     return [*times, peak_megabytes(partial(call, method="auto"))]
 
 
+def _music(length):
+    """A struck note of five harmonics every fifth of a second, sampled at 44.1 kHz."""
+    time, x = np.arange(44100 * length) / 44100, 1e-3 * RNG.normal(size=44100 * length)
+    for start in range(0, len(x), 8820):
+        harmonic, since = np.arange(1, 6)[:, None], time[: len(x) - start]
+        x[start:] += np.sum(
+            np.exp(-3 * harmonic * since) * np.sin(2 * np.pi * harmonic * RNG.uniform(200, 900) * since), 0
+        )
+    return x
+
+
 def run(folder):
     rows = []
     for batch in (1, 1000, 10_000, 100_000):
@@ -38,6 +49,9 @@ def run(folder):
     yield table(
         "Record length: three lines, two in one bin", ["Samples", *header, "Command, s", "Its resident MB"], rows
     )
+
+    rows = [[f"{length}", seconds(partial(sl.estimate_frequencies, _music(length), 44100), 0)] for length in (1, 10)]
+    yield table("Crowded input", ["Seconds of music", "`auto`, s"], rows, _music.__doc__)
 
     rows = []
     for elements, snapshots in [(8, 1), (8, 1000), (32, 1), (32, 100), (192, 1), (192, 1000)]:

@@ -1,17 +1,20 @@
-"""Decaying lines and irregular times, beside the tools that are made for them. Nothing here is timed."""
+"""Decaying lines and irregular times, beside the tools that are made for them."""
 
 import shutil
+from functools import partial
 
 import hlsvdpropy
+import nifty_ls
 import numpy as np
 from astropy.timeseries import LombScargle
+from threadpoolctl import threadpool_limits
 
 import sharpline as sl
 from benchmarks import peers
-from benchmarks.measure import RNG, table
+from benchmarks.measure import RNG, seconds, table
 from sharpline import metrics, simulate
 
-TRIALS, STARS, SAMPLES = 300, 100, 256
+TRIALS, STARS, SAMPLES = 500, 300, 256
 
 
 def _hlsvd(x, count):
@@ -31,25 +34,26 @@ def decaying_lines():
     clean = np.sum(weights[..., None] * np.exp(poles[..., None] * t), axis=1)
     clean /= np.sqrt(np.mean(np.abs(clean) ** 2, axis=1, keepdims=True))
     noisy = [clean + 10 ** (-snr_db / 20) * simulate.complex_noise(clean.shape, RNG) for snr_db in (0, 10, 20)]
+    ours = partial(sl.estimate_frequencies, workers=1)
     methods = {
-        "`auto`, told the count and the shape": lambda x: (
-            sl.estimate_frequencies(x, count=3, shape="decaying").frequency
-        ),
-        "`auto`, told nothing": lambda x: sl.estimate_frequencies(x).frequency,
+        "`auto`, told the count and the shape": lambda x: ours(x, count=3, shape="decaying").frequency,
+        "`auto`, told nothing": lambda x: ours(x).frequency,
         "hlsvdpropy, told the count": lambda x: _padded([_hlsvd(row, 3) for row in x], 3),
-        "`periodogram`, told the count": lambda x: sl.estimate_frequencies(x, count=3, method="periodogram").frequency,
+        "`periodogram`, told the count": lambda x: ours(x, count=3, method="periodogram").frequency,
     }
     if shutil.which("harminv"):
         methods["harminv, told the count"] = lambda x: _padded([peers.harminv(row, 3) for row in x], 3)
     for label, method in methods.items():
         missed = [metrics.missed_lines(method(x), bins / SAMPLES, 0.25 / SAMPLES).mean() for x in noisy]
-        yield [label, *(1 - np.array(missed) / 3)]
+        with threadpool_limits(1):
+            alone = seconds(lambda method=method: [method(row[None]) for row in noisy[1][:30]], 0.3) / 30
+        yield [label, *(1 - np.array(missed) / 3), 1e3 * alone]
 
 
 def irregular_times():
     """A sinusoid of 0.1 to 4 cycles a day, seen on 40 nights out of two seasons, within three hours of midnight."""
     for snr_db in (-3, 3, 10):
-        right = np.zeros(2)
+        right = np.zeros(3)
         for frequency in RNG.uniform(0.1, 4, STARS):
             nights = RNG.choice(np.r_[0:150, 365:515], 40, replace=False)
             days = np.sort(nights + RNG.uniform(-0.125, 0.125, 40))
@@ -58,13 +62,33 @@ def irregular_times():
             grid, power = LombScargle(days, y).autopower(
                 minimum_frequency=0.05, maximum_frequency=5, samples_per_peak=10
             )
-            ours = sl.estimate_frequencies(y, times=days, band=(0.05, 5), count=1).frequency[0]
-            right += np.abs(np.array([ours, grid[power.argmax()]]) - frequency) < 0.5 / np.ptp(days)
+            ours = (
+                sl.estimate_frequencies(y, times=days, band=(0.05, 5), **told)
+                for told in ({"max_count": 1}, {"count": 1})
+            )
+            found = [*(lines.frequency[0] if lines.count else np.nan for lines in ours), grid[power.argmax()]]
+            right += np.abs(np.array(found) - frequency) < 0.5 / np.ptp(days)
         yield [f"{snr_db}", *right / STARS]
 
 
+def many_irregular_times():
+    times = np.sort(RNG.uniform(0, 1000, 100_000))
+    y = np.cos(2 * np.pi * (frequency := RNG.uniform(1, 45)) * times) + RNG.normal(size=len(times))
+
+    def nifty():
+        found = nifty_ls.lombscargle(times, y, fmin=0.01, fmax=50)
+        return found.freq()[found.power.argmax()]
+
+    calls = {"`auto`": lambda: sl.estimate_frequencies(y, times=times, band=(0.01, 50), max_count=1).frequency[0]}
+    for label, call in (calls | {"nifty-ls, the peak of its default grid": nifty}).items():
+        yield [label, 1e3 * seconds(call), abs(call() - frequency) * 1000]
+
+
 def run(folder):
-    header = ["Method", "0 dB", "10 dB", "20 dB"]
-    yield table("Three decaying lines in 256 samples: found within a quarter bin", header, decaying_lines())
-    header = ["SNR, dB", "`auto`, told the count", "astropy's Lomb-Scargle"]
-    yield table("One period at irregular times: found within half a bin", header, irregular_times())
+    header = ["Method", "0 dB", "10 dB", "20 dB", "One call at 10 dB on one core, ms"]
+    title = "Three decaying lines in 256 samples: found within a quarter bin"
+    yield table(title, header, decaying_lines(), f"{decaying_lines.__doc__} {TRIALS} signals.")
+    header = ["SNR, dB", "`auto`, told nothing", "`auto`, told the count", "astropy's highest peak"]
+    title = "One period at irregular times: found within half a bin"
+    yield table(title, header, irregular_times(), f"{irregular_times.__doc__} {STARS} stars.")
+    yield table("One line at 100,000 irregular times", ["Method", "ms", "Error, bins"], many_irregular_times())

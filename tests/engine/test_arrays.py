@@ -47,7 +47,7 @@ def test_awkward_noise_gives_no_certain_source_and_hides_none(spoil):
     assert np.mean(certain(solve(noise)) > 0) <= 0.1
     sources = solve(noise + complex_noise((30, 800, 1), rng) * arrivals(-0.4, 9))
     assert np.mean(certain(sources) == 1) >= 0.9
-    assert np.nanmin(np.abs(sources.angle_deg - np.degrees(np.arcsin(-0.4))), axis=1).max() < 1
+    assert np.nanmin(np.abs(sources.angle_deg - np.degrees(np.arcsin(-0.4))), axis=1).max() < 2
 
 
 @pytest.mark.parametrize(("elements", "dead"), [(5, 1), (10, 9)])

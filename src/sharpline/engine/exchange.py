@@ -30,7 +30,8 @@ MANY = 12
 def load(s: State, data: NDArray, levels: NDArray, start: NDArray, trend: NDArray) -> None:
     """Take in one signal (rows, samples), its `levels` as in `whole.search`, and components to start from.
 
-    Where there is a trend, each row's mean goes into `trend` at once.
+    Where there is a trend, each row's mean goes into `trend` at once. A patch has a second row, for
+    `model.channels`.
     """
     settings, work, removed = s.settings, s.work, 0.0
     work.energy = 0.0
@@ -50,7 +51,11 @@ def load(s: State, data: NDArray, levels: NDArray, start: NDArray, trend: NDArra
     work.least_variance = max(ROUNDING * work.energy + 1e-27 * removed + 1e-200, per_number * levels[1])
     work.known_variance = max(per_number * levels[0], work.least_variance) if levels[0] else 0.0
     work.energy, work.centre_speed = work.energy + 1e-250, levels[2]
-    load_channels(s)
+    if settings.channels:
+        signal, last = s.waves[settings.signal_at], data[len(data) - 1]
+        for m in range(settings.samples):
+            signal[0, m], signal[1, m] = last[m].real, last[m].imag
+        load_channels(s)
     work.effort, work.most_seen, work.born_free = 0.0, 0, settings.fixed_shape
     work.allowance, work.simplest[0], work.simplest[1] = settings.budget, math.inf, math.inf
     work.rival_count, work.best_belief, work.loaded_floor = 0, math.inf, math.nan

@@ -55,6 +55,7 @@ class Leftovers(NamedTuple):
     overflows: NDArray  #: (batch,): there seem to be more lines than one fit holds
     variance: NDArray  #: (batch,): per sample, of the white noise that drives it
     residual: NDArray  #: (batch, rows, samples), likewise
+    effort: NDArray  #: (batch,): the work done, as `budget` counts it
 
 
 @inlined
@@ -113,6 +114,7 @@ def _write(s: State, out: Components, left: Leftovers, n: int) -> None:
         write_component(s, k, out.table[n, k], out.coefficients[n, k])
     write_summary(s, out.summary[n], out.trend[n])
     left.overflows[n], left.variance[n] = overflows(s), s.fit.variance * (0.5 if s.settings.is_real else 1.0)
+    left.effort[n] = s.work.effort
     if is_coloured(s.fit.noise[0]):
         left.noise[n] = s.fit.noise[0]
         for row in range(s.settings.rows):

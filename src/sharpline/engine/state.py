@@ -101,6 +101,7 @@ SETTINGS = record(
     *[(name, "i8") for name in ("data_at", "white_at", "residual_at", "raw_at")],
     # Two more sets of rows for fitting the noise; single waves; three per section; the grid of a pair.
     *[(name, "i8") for name in ("forward_at", "backward_at", "spare_at", "shift_at", "weight_at", "filters_at")],
+    ("signal_at", "i8"),  # the data as errors of the channels scale them
     ("grid_at", "i8"),
 )
 

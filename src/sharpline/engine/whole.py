@@ -46,9 +46,8 @@ def search(
     start = np.empty((batch, 0), COMPONENT) if start is None else start
     width = settings["capacity"] + CANDIDATES * (depth == solver.CANDIDATES)
     found = Components.empty(batch, width, data.shape[1], settings["is_real"])
-    left = Leftovers(
-        np.empty(batch, state.NOISE), np.empty(batch, bool), np.empty(batch), np.empty(data.shape, complex)
-    )
+    noise, residual = np.empty(batch, state.NOISE), np.empty(data.shape, complex)
+    left = Leftovers(noise, np.empty(batch, bool), np.empty(batch), residual, np.empty(batch))
     data = np.ascontiguousarray(data, dtype=complex)
     memory = allocate(plan, prior)
     arguments = data, levels, start, depth, reach, memory, found, left

@@ -99,19 +99,18 @@ class EchoFitter:
         data = speed.whitener @ (patch.swapaxes(0, 1) / self.optics.gains[:, None, None]) @ range_.whitener.T
         noise = cells.floor[cluster.peaks[0]] / cells.scale**2 * speed.noise_gain * range_.noise_gain
         levels = np.array([[noise, FIDELITY * np.vdot(data, data).real, doppler]])
+        rows = np.stack([data, _without_noise(data, noise)]).reshape(1, 2, -1)
         # Clutter fits any wrap in part, so a free choice of wraps stands only if it leaves just noise.
         for mixes_wraps in (True, False) if is_roomy and self.wraps > 1 else (False,):
             plan.settings["mixes_wraps"] = mixes_wraps
-            found = whole.search(data.reshape(1, 1, -1), plan, levels, solver.LIKELIHOOD, self.prior)[0]
+            found = whole.search(rows, plan, levels, solver.LIKELIHOOD, self.prior)[0]
             speeds = found.table["chirp"][~np.isnan(found.location)] + doppler
             if not found.summary["crowded"][0] or (np.abs(speeds) < self.loops / 2).all():
                 break
 
         # Where the turns cannot tell a speed's wraps apart, its walk in range may. A wrong one splits the echo.
         for further in np.array([-1, 1]) * self.wraps * self.loops if self._is_split(found) else ():
-            other = whole.search(
-                data.reshape(1, 1, -1), plan, levels + further * np.eye(3)[2], solver.LIKELIHOOD, self.prior
-            )[0]
+            other = whole.search(rows, plan, levels + further * np.eye(3)[2], solver.LIKELIHOOD, self.prior)[0]
             if other.summary["belief"][0] < found.summary["belief"][0]:
                 found, doppler = other, cluster.centre[0] + further
         present = ~np.isnan(found.location[0])
@@ -145,6 +144,14 @@ class EchoFitter:
             zero = round(float(wrap(-centre, size)))
             key.append((size, min(half, size // 2), zero if ignores and abs(zero) <= half + 1 and size > 1 else None))
         return _plan(self.problem, self.timing, *key)
+
+
+def _without_noise(data: NDArray, noise_power: float) -> NDArray:
+    """The principal components of a patch (channels, ...) that stand well over the largest of noise."""
+    flat = data.reshape(len(data), -1)
+    energy, vectors = np.linalg.eigh(flat @ flat.conj().T)
+    vectors = vectors[:, energy >= min(2 * noise_power * np.sum(np.sqrt(flat.shape)) ** 2, energy[-1])]
+    return (vectors @ (vectors.conj().T @ flat)).reshape(data.shape)
 
 
 @lru_cache(maxsize=256)

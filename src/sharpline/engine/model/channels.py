@@ -2,7 +2,8 @@
 
 On a MIMO array the errors belong mostly to its transmitters and receivers, and on a radar each is shared by all the
 samples of a channel. So they lie in the few directions `y_c`, the data of one channel each, and only those are
-whitened. An error that all channels share is no error, and is projected out.
+whitened. An error that all channels share is no error, and is projected out. Where a channel has many samples, `y_c`
+must come without its noise, which would otherwise pass for an error of the gain.
 """
 
 import math
@@ -30,7 +31,7 @@ def _run_product(a: NDArray, b: NDArray, first: int, run: int) -> tuple[float, f
 @linked
 def load_channels(s: State) -> None:
     """The errors' covariance along the `y_c`, for a signal of unit mean energy per channel."""
-    size, run, data = s.settings.channels, s.settings.run, s.waves[s.settings.data_at]
+    size, run, data = s.settings.channels, s.settings.run, s.waves[s.settings.signal_at]
     prior, scaled, norm, pull = s.channels[PRIOR], s.channels[SCALED], s.channels[ROWS, 0], s.channels[ROWS, 1]
     total = both = 0.0
     for c in range(size):
@@ -62,7 +63,7 @@ def design_channels(s: State) -> float:
 
 @inner
 def apply_channels(s: State, wave: NDArray) -> None:
-    size, run, data, rows = s.settings.channels, s.settings.run, s.waves[s.settings.data_at], s.channels[ROWS]
+    size, run, data, rows = s.settings.channels, s.settings.run, s.waves[s.settings.signal_at], s.channels[ROWS]
     for c in range(size):
         real, imag = _run_product(data, wave, c * run, run)
         rows[1, c] = rows[3, c] = real / rows[0, c]

@@ -194,7 +194,14 @@ def _scan_tables(sampling: Sampling, table: NDArray, values: dict) -> tuple[NDAr
 def _lay_out_waves(values: dict) -> int:
     """Sets the offsets into `State.waves`; returns how many waves there are."""
     sizes = dict.fromkeys(("data", "white", "residual", "raw", "forward", "backward"), values["rows"])
-    sizes |= {"spare": 1, "shift": 1, "weight": 1, "filters": 3 * state.SECTIONS, "grid": state.PAIR_POINTS}
+    sizes |= {
+        "spare": 1,
+        "shift": 1,
+        "weight": 1,
+        "signal": 1,
+        "filters": 3 * state.SECTIONS,
+        "grid": state.PAIR_POINTS,
+    }
     end = values["slots"] * (1 + values["dimensions"])
     for name, size in sizes.items():
         values[f"{name}_at"], end = end, end + size

@@ -36,6 +36,8 @@ def analyse(rows: NDArray, problem: Problem, depth: int, prior: Prior) -> Compon
     sweeper.sweep_wide(humps=False)  # the finest scale would take a wide chirp to pieces
     for sweep in range(MAX_SWEEPS_ALIASED if sweeper.sidelobe > ALIAS_POWER else MAX_SWEEPS):
         changed = sweeper.sweep(0)
+        if sweep > WIDE_AFTER[0] and sweeper.visitor.work_left < 0:
+            break
         if (not changed or sweep in WIDE_AFTER) and not (sweeper.sweep_wide(humps=True) or changed):
             break
     while problem.count and sweeper.force(problem.count):

@@ -21,6 +21,10 @@ from sharpline.engine.subbands.scales import Subband
 FIDELITY = 3e-4
 #: Lines within so many bins of each other are fitted together, even across the edge of a core.
 CHAIN_BINS = 4.0
+#: The work that a record may take, as `budget` counts it. Music has no end of lines, and would take any amount.
+LEAST_WORK, WORK_PER_SAMPLE = 2**32, 2**14
+#: One visit may take this share of what is left, and always this share of what it would get as a record of its own.
+SHARE_OF_REST, LEAST_SHARE = 1 / 6, 1 / 32
 
 
 class Outcome(NamedTuple):
@@ -40,6 +44,7 @@ class Visitor:
 
     def __post_init__(self) -> None:
         self._plans: dict[Problem, Plan] = {}
+        self.work_left = (LEAST_WORK + WORK_PER_SAMPLE * len(self.record.sampling)) * len(self.record.residual) ** 0.5
 
     def visit(
         self,
@@ -79,6 +84,7 @@ class Visitor:
             (before + residual)[None], self._plan(posed, band), levels, depth, self.prior, start[None], reach
         )
 
+        self.work_left -= left.effort[0]
         present = ~np.isnan(found.location[0])
         table, coefficients = found.table[0, present], found.coefficients[0, present]
         table["location"] = _unwrapped(table, coefficients, band)
@@ -117,6 +123,9 @@ class Visitor:
             self._plans[posed] = make_plan(posed)
         plan, record = self._plans[posed], self.record.sampling
         settings = plan.settings.copy()
+        settings["budget"] = np.clip(
+            SHARE_OF_REST * self.work_left, LEAST_SHARE * settings["budget"], settings["budget"]
+        )
         settings["search_bins"] = (record.domain[1] - record.domain[0]) * record.extent
         origin = _offset(0.0, band.shift, record.period) * band.sign * posed.sampling.extent
         settings["origin"] = origin if settings["domain_low"] <= origin <= settings["domain_high"] else np.nan
