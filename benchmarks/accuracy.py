@@ -12,11 +12,11 @@ from sharpline.papers.control import about_the_peak
 
 TRIALS = 4000
 DEEPFREQ = Path(__file__).parents[2] / "shared/data/deepfreq-test"
-PAIRS = """A pair is resolved if each target is placed within half their separation; told nothing, the count must be right
-too. The control only places two points about the beam's peak."""
-CHAMFER = """It sums, per signal, the distances from each true line to the nearest estimate and back, 0.5 where there is none.
-The test set is that of Izacard, Mohan and Fernandez-Granda, whose DeepFreq scores about 0.20, 0.056, 0.018, 0.011 and
-0.010 on it."""
+PAIRS = """A pair is resolved if each target is placed within half their separation; told nothing, the count must be
+right too. The control only places two points about the beam's peak."""
+CHAMFER = """It sums, per signal, the distances from each true line to the nearest estimate and back, 0.5 where there is
+none. The test set is that of Izacard, Mohan and Fernandez-Granda, whose DeepFreq scores about 0.20, 0.056, 0.018, 0.011
+and 0.010 on it."""
 
 
 def one_component():

@@ -18,9 +18,10 @@ SIGNALS, SCORED = 2000, 300
 #: A component is found if an estimate of its own lies within this share of a bin.
 TOLERANCE_BINS = 0.1
 FOV_DEG = (-60, 60)
-METHOD = """A component is found if an estimate of its own lies within 0.1 bins. The peers take no batches, so "One call" is
-the like-for-like time; harminv's includes starting its process. The control is told the mean separation. With the count
-unknown, a pair is resolved if there are exactly two estimates, each within half the separation of its own source."""
+METHOD = """A component is found if an estimate of its own lies within 0.1 bins. The peers take no batches, so "One
+call" is the like-for-like time; harminv's includes starting its process. The control is told the mean separation. With
+the count unknown, a pair is resolved if there are exactly two estimates, each within half the separation of its own
+source."""
 HEADER = [
     "Method",
     "Found",

@@ -9,10 +9,10 @@ from benchmarks import peers
 from benchmarks.measure import PAPER, RNG, seconds, table
 from sharpline import simulate
 
-METHOD = """Yardstick F is `numpy.linalg.eigh` of a batch of 20 x 20 Hankel covariances, the least that MUSIC must do for 64
-samples. Yardstick D is a plain beamformer, `abs(Y @ A).argmax(1)`, on 12 elements and 512 angles. A `paper` preset is
-our build of the published network in eager PyTorch, at its best batch size. Frequencies are counted by the method; for
-directions it is told that there are two."""
+METHOD = """Yardstick F is `numpy.linalg.eigh` of a batch of 20 x 20 Hankel covariances, the least that MUSIC must do
+for 64 samples. Yardstick D is a plain beamformer, `abs(Y @ A).argmax(1)`, on 12 elements and 512 angles. A `paper`
+preset is our build of the published network in eager PyTorch, at its best batch size. Frequencies are counted by the
+method; for directions it is told that there are two."""
 
 
 def yardstick_f():

@@ -30,7 +30,7 @@ for name in [name for name, entry in METHODS.items() if entry.frequencies and en
     for call, real in (sl.estimate_frequencies, False), (sl.spectrum, True):
         call(sl.simulate_tones([0.1, 0.2], 24, real=real, rows=2, seed=0), method=name)
     sl.estimate_directions(y, array, snapshot_axis=0, method=name, fov_deg=(-60, 60))
-sl.estimate_frequencies(sl.simulate_tones(0.1, 5000, seed=0))
+sl.estimate_frequencies(sl.simulate_tones([0.1, 0.3], 5000, bandwidth=[0, 0.01], seed=0), times=[*range(4999), 5003])
 sl.estimate_frequencies(sl.simulate_tones(0.1, 64, seed=0), method="swinfreq")
 sl.estimate_directions(y[0], sl.SensorArray.rectangular(4, 2))
 config = RadarConfig.load("examples/radar.toml")

@@ -1,8 +1,10 @@
 import numpy as np
 import scipy.signal
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from sharpline.core.peaks import highest_peaks
+from sharpline.core.peaks import highest_peaks, prominences
 
 
 def test_peaks_are_scipys_highest_first():
@@ -30,3 +32,11 @@ def test_a_peak_across_the_wrap_is_one_peak_on_a_circle_and_two_ends_on_a_line()
 
 def test_a_constant_has_no_peak():
     assert np.isnan(highest_peaks(np.ones((1, 9)), np.arange(9.0), 2).location).all()
+
+
+@given(st.integers(0, 10**6), st.integers(3, 60))
+def test_prominences_are_scipys(seed, length):
+    values = np.random.default_rng(seed).normal(size=length).cumsum()
+    expected, peaks = np.zeros(length), scipy.signal.find_peaks(values)[0]
+    expected[peaks] = scipy.signal.peak_prominences(values, peaks)[0]
+    np.testing.assert_allclose(prominences(values), expected)

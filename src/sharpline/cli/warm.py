@@ -18,7 +18,9 @@ def run(args: Namespace) -> None:
     from sharpline.api.frequencies import estimate_frequencies, spectrum
     from sharpline.api.synthesis import simulate_tones
 
+    # Between them, these call every kernel.
+    estimate_frequencies(simulate_tones(0.1, 512, bandwidth=0.05, snr_db=30, seed=0))
     x = simulate_tones([0.1, 0.3], 32, seed=0)
-    spectrum(x)
-    for method in ("auto", "periodogram", "root-music", "admm", "sbl"):  # between them they call every kernel
+    spectrum(x, times=[*range(31), 33])
+    for method in ("periodogram", "root-music", "admm", "sbl"):
         estimate_frequencies(x, method=method)

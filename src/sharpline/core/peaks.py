@@ -29,6 +29,28 @@ def highest_peaks(values: NDArray, grid: NDArray, count: int, period: float = 0.
     return found
 
 
+def prominences(values: NDArray) -> NDArray[np.float64]:
+    """How far each value stands over the valleys that part it from higher ones; 0 unless it is a peak.
+
+    SciPy has this too, in a module that takes a second to import.
+    """
+    sides, valleys = np.array([values, values[::-1]], float), np.empty((2, len(values)))
+    for side in range(2):
+        _lowest_since_higher(sides[side], side == 0, np.empty(len(values), np.intp), valleys[side])
+    return values - np.maximum(valleys[0], valleys[1, ::-1])
+
+
+@kernel
+def _lowest_since_higher(values: NDArray, stops_at_equal: bool, stack: NDArray, lowest: NDArray) -> None:
+    depth = 0
+    for i in range(len(values)):
+        lowest[i] = values[i]
+        while depth and (values[stack[depth - 1]] < values[i] or (values[stack[depth - 1]] == values[i] and not stops_at_equal)):
+            depth -= 1
+            lowest[i] = min(lowest[i], lowest[stack[depth]])
+        stack[depth], depth = i, depth + 1
+
+
 @inner
 def parabola(left: float, here: float, right: float) -> tuple[float, float]:
     """The top of the parabola through three points a cell apart: its distance from the middle one, and its height."""

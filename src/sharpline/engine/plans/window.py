@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.fourier import fourier
+from sharpline.core.jit import kernel
 from sharpline.core.sampling import Sampling
 
 #: A sidelobe with this share of the main lobe's power can be mistaken for it.
@@ -16,30 +17,49 @@ MOST_EXACT_WORK = 2**26
 
 def spread(values: NDArray, cells: NDArray, length: int) -> NDArray:
     """Share each of `values` (samples,) between the two points of a circular lattice that lie around its `cells`."""
-    below = np.floor(cells)
-    index, share = below.astype(np.intp) % length, cells - below
-    parts = [
-        np.bincount(index, part * (1 - share), length) + np.bincount((index + 1) % length, part * share, length)
-        for part in ((values.real, values.imag) if np.iscomplexobj(values) else (values,))
-    ]
-    return parts[0] if len(parts) == 1 else parts[0] + 1j * parts[1]
+    parts = np.ascontiguousarray(values, np.result_type(values, float))
+    lattice = np.zeros(length, parts.dtype)
+    _share_out(
+        parts.view(float).reshape(len(parts), -1), np.array(cells, float), lattice.view(float).reshape(length, -1)
+    )
+    return lattice
+
+
+@kernel
+def _share_out(values: NDArray, cells: NDArray, lattice: NDArray) -> None:
+    for m in range(len(cells)):
+        below = math.floor(cells[m])
+        share, index = cells[m] - below, below % len(lattice)
+        for part in range(values.shape[1]):
+            lattice[index, part] += (1 - share) * values[m, part]
+            lattice[index + 1 if index + 1 < len(lattice) else 0, part] += share * values[m, part]
+
+
+def equaliser(bins: NDArray, length: int) -> NDArray[np.float32]:
+    """What undoes the fall of a spread signal's transform."""
+    return np.sinc(bins.astype(np.float32) / length) ** -2
 
 
 def highest_sidelobe(sampling: Sampling) -> float:
     """The largest share of a line's power that shows at another place in the domain, beyond its own skirts."""
     if sampling.uniform:
         return 0.0
+    from scipy.fft import rfft  # slow to import, and even samples need none
+
     # The two ends of a Nyquist zone are the same place, and no sidelobe of each other.
     width = (sampling.domain[1] - sampling.domain[0]) * (2 if sampling.real else 1) * 0.98
-    step = sampling.step if sampling.step and sampling.step * width > 0.25 else 0.25 / width
-    length = 1 << math.ceil(math.log2(3 * sampling.extent / step + 8))
-    ones = spread(
-        np.full(len(sampling), 1 / len(sampling)), (sampling.positions - sampling.positions[0]) / step, length
-    )
-    power = np.abs(np.fft.rfft(ones)[: int(width * step * length) + 1]) ** 2
-    power /= 1.0 if step == sampling.step else np.sinc(np.arange(len(power)) / length) ** 4
-    rising = np.flatnonzero(np.diff(power) > 0)
-    return float(power[rising[0] :].max()) if rising.size else 0.0
+    step = sampling.step if sampling.step and sampling.step * width > 0.25 else 1 / (3 * width)
+    unit = 1 << max(int(math.log2(least := 2 * sampling.extent / step + 16)) - 2, 0)
+    length = unit * math.ceil(least / unit)  # a few times a power of two
+    ones = spread(np.ones(len(sampling)), (sampling.positions - sampling.positions[0]) / step, length)
+    size = np.abs(rfft(ones.astype(np.float32))[: int(width * step * length) + 1]) / len(sampling)
+    size *= 1 if step == sampling.step else equaliser(np.arange(len(size)), length)
+    is_rising = size[1:] > size[:-1]
+    if not is_rising.any():
+        return 0.0
+    top = (first := int(is_rising.argmax()) + 1) + int(size[first:].argmax())
+    left, here, right = size[top - 1], size[top], size[min(top + 1, len(size) - 1)]
+    return float(here + (right - left) ** 2 / (8 * (2 * here - left - right) + 1e-30) * (right < here)) ** 2
 
 
 def is_aliased(sampling: Sampling) -> bool:

@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sharpline.core.peaks import prominences
 from sharpline.core.problem import COMPONENT, Components
 from sharpline.core.sampling import Sampling
 from sharpline.engine.state import FIRST_SECTION
 
 #: A hump is a component if it stands this many times over the noise on both sides, and leaves room for that noise.
 PROMINENCE, WIDEST_SHARE = 4.0, 0.4
+#: A periodogram shows a step clearly if that makes it likelier by so many nats.
+CLEAR_NATS = 2.0
 CELLS_PER_BIN = 3
 
 
@@ -34,8 +37,11 @@ def noise_spectrum(noise: Any, sampling: Sampling, grid: NDArray) -> NDArray[np.
     return spectrum / np.abs(ahead) ** 2
 
 
-def broad_components(noise: Any, residual: NDArray, sampling: Sampling, snapshots: int) -> NDArray:
-    """The `COMPONENT`s in a signal's fitted `noise`, with their power in its `residual` (rows, samples)."""
+def broad_components(noise: Any, residual: NDArray, sampling: Sampling, snapshots: int, is_subband: bool = False) -> NDArray:
+    """The `COMPONENT`s in a signal's fitted `noise`, with their power in its `residual` (rows, samples).
+
+    The two ends of a subband are different frequencies, or any step in it would be a hump.
+    """
     low, high = sampling.domain
     cells = CELLS_PER_BIN * len(sampling) if sampling.uniform else int(CELLS_PER_BIN * (high - low) * sampling.extent)
     grid = low + np.arange(cells) * ((1 / sampling.step if sampling.uniform and sampling.step else high - low) / cells)
@@ -48,21 +54,46 @@ def broad_components(noise: Any, residual: NDArray, sampling: Sampling, snapshot
         shifted = residual * np.exp(-2j * np.pi * low * sampling.positions)
         power = np.sum(np.abs(np.fft.fft(shifted, cells)[:, : len(grid)]) ** 2, axis=0)
         power *= total / (power.sum() + 1e-300)
+        spectrum = _with_measured_valleys(spectrum, power, snapshots / CELLS_PER_BIN)
     else:  # no periodogram shares out the power of such samples, so the model does
         share = (grid[1] - grid[0]) * sampling.extent / len(sampling) * (2 if sampling.real else 1)
         power = spectrum * share * total / (1 + np.sum(np.maximum(spectrum - 1, 0)) * share)
-    return humps(grid, spectrum, power, sampling, snapshots)
+    return humps(grid, spectrum, power, sampling, snapshots, bool(sampling.period) and not is_subband)
 
 
-def humps(grid: NDArray, spectrum: NDArray, power: NDArray, sampling: Sampling, snapshots: int) -> NDArray:
+def _with_measured_valleys(spectrum: NDArray, power: NDArray, looks: float) -> NDArray[np.float64]:
+    """A model of few terms blunts a resonance, and rings at a filter's edge. So the periodogram checks its valleys.
+
+    Each cell of `power` is worth so many `looks`.
+    """
+    heights, checked = prominences(np.log(spectrum)), spectrum.copy()
+    for peak in (peaks := np.flatnonzero(heights > 0)):
+        bar = spectrum[peak] * np.exp(-min(heights[peak], np.log(PROMINENCE)) / 2)
+        stretches = np.split(np.arange(len(spectrum)), np.flatnonzero(np.diff(spectrum > bar)) + 1)
+        own = next(n for n, cells in enumerate(stretches) if peak <= cells[-1])
+        top, high = stretches[own], power[stretches[own]].mean() + 1e-300
+        for side in stretches[own - 1], stretches[own + 1]:
+            if spectrum[side].min() * PROMINENCE < spectrum[peak]:
+                ratio = high / (power[side[spectrum[side] <= np.median(spectrum[side])]].mean() + 1e-300)
+                if ratio < PROMINENCE**0.5:
+                    checked[side] = np.maximum(checked[side], spectrum[peak] / max(ratio, 1))
+                continue
+            width = min(len(top), len(side) // 2 + 1)
+            means = np.convolve(power[side], np.ones(width) / width, "valid") + 1e-300
+            low, both = means.min(), (len(top) * high + width * means.min()) / (len(top) + width)
+            nats = looks * (len(top) * np.log(both / high) + width * np.log(both / low)) - np.log(len(side) / width)
+            if high > max(PROMINENCE * low, PROMINENCE**0.5 * power[side].mean()) and nats > CLEAR_NATS + np.log(len(peaks)):
+                checked[side[means.argmin() :][:width]] = spectrum[peak] * low / high
+    return checked
+
+
+def humps(grid: NDArray, spectrum: NDArray, power: NDArray, sampling: Sampling, snapshots: int, is_circle: bool) -> NDArray:
     """The prominent peaks of a smooth `spectrum` on an even `grid`, each with its part of the `power` per cell."""
-    from scipy.signal import find_peaks  # slow to import
-
     cell = grid[1] - grid[0]
-    turn = int(spectrum.argmin()) if sampling.period else 0  # a circle is cut where it is lowest
+    turn = int(spectrum.argmin()) if is_circle else 0  # a circle is cut where it is lowest
     spectrum, power = np.roll(spectrum, -turn), np.roll(power, -turn)
-    level = np.log(np.append(spectrum, spectrum[0] if sampling.period else spectrum[-1]))
-    peaks, _ = find_peaks(level, prominence=np.log(PROMINENCE))
+    level = np.log(np.append(spectrum, spectrum[0] if is_circle else spectrum[-1]))
+    (peaks,) = np.nonzero(prominences(level) >= np.log(PROMINENCE))
     valleys = [a + int(spectrum[a:b].argmin()) for a, b in pairwise(peaks)]
     table = np.zeros(len(peaks), COMPONENT)
     for hump, peak, first, past in zip(table, peaks, [0, *valleys], [*valleys, len(spectrum)], strict=False):

@@ -5,7 +5,9 @@ lines would give at the slower rate. The difference does no harm: the search is 
 *residual* plus the present lines in exact form, so the error shrinks with the residual at each sweep.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from sharpline.core.sampling import Sampling
-from sharpline.engine.plans.window import spread
+from sharpline.engine.plans.window import equaliser, spread
 
 #: The record's ends fade over this many of a subband's samples, so that loud parts of the spectrum do not leak in.
 FADE_SAMPLES = 3
@@ -37,23 +39,42 @@ class Lattice:
         self.first, self.last = (round((edge - self.centre) * self.duration) for edge in (low, high))
         self.weights = None if sampling.variance is None else 1 / (sampling.variance / sampling.variance.mean() + 0.01)
 
-    def transform(self, rows: NDArray, fade: float, part: slice = slice(None)) -> NDArray[np.complex128]:
-        """(rows, bins) of the samples in `part`, weighted, with `fade` units of position faded at each end."""
+    def transform(self, rows: NDArray, fade: float) -> NDArray[np.complex128]:
+        """(rows, bins) of the weighted samples, with `fade` units of position faded at each end."""
+        spectrum = self._fft(self._padded(rows, fade, slice(None), self.size))
+        return spectrum if self.sampling.step else spectrum * self._equaliser
+
+    def halves(self, rows: NDArray, fade: float) -> Iterator[NDArray[np.complex64]]:
+        """The same for each half of the samples, at every second bin, roughly, and of any phase."""
+        for part in slice(len(self.sampling) // 2), slice(len(self.sampling) // 2, None):
+            padded = self._padded(rows, fade, part, self.size // 2)
+            spectrum = self._fft(padded.astype(np.complex64 if np.iscomplexobj(padded) else np.float32))
+            yield spectrum if self.sampling.step else spectrum * self._equaliser[::2]
+
+    def _padded(self, rows: NDArray, fade: float, part: slice, size: int) -> NDArray:
         positions, values = self.sampling.positions[part], rows[:, part]
         if self.centre:
-            values = values * np.exp(-2j * np.pi * self.centre * positions)
-        if self.sampling.uniform and self.weights is None and not positions[0]:
-            padded = np.zeros((len(rows), self.size), values.dtype)
+            values = values * self._shift[part]
+        if self.sampling.uniform and self.weights is None and len(positions) <= size and not self.sampling.positions[0]:
+            padded = np.zeros((len(rows), size), values.dtype)
             padded[:, : len(positions)] = values
             _fade(padded[:, : len(positions)], positions, fade)
-        else:
-            values = values * (1.0 if self.weights is None else self.weights[part])
-            _fade(values, positions, fade)
-            padded = np.array([spread(row, positions / self.step, self.size) for row in values])
-        spectrum = (scipy.fft.rfft if self.sampling.real else scipy.fft.fft)(padded, overwrite_x=True)
-        if not self.sampling.step:
-            spectrum /= np.sinc(np.abs(scipy.fft.fftfreq(self.size)[: spectrum.shape[1]])) ** 2
-        return spectrum
+            return padded
+        values = values * (1.0 if self.weights is None else self.weights[part])
+        _fade(values, positions, fade)
+        return np.array([spread(row, positions / self.step, size) for row in values])
+
+    def _fft(self, padded: NDArray) -> NDArray:
+        return (scipy.fft.rfft if self.sampling.real else scipy.fft.fft)(padded, overwrite_x=True)
+
+    @cached_property
+    def _shift(self) -> NDArray[np.complex128]:
+        return np.exp(-2j * np.pi * self.centre * self.sampling.positions)
+
+    @cached_property
+    def _equaliser(self) -> NDArray[np.float32]:
+        bins = np.arange(self.size // 2 + 1 if self.sampling.real else self.size)
+        return equaliser(np.minimum(bins, self.size - bins), self.size)
 
 
 def _fade(values: NDArray, positions: NDArray, length: float) -> None:

@@ -190,7 +190,7 @@ class _Sweeper:
         return int(np.sum(self.sampling.in_band(self.record.table["location"])))
 
     def _cells(self, spectrum: NDArray, size: int) -> NDArray[np.float64]:
-        return screen.power_cells(spectrum, self.lattice.first, self.lattice.last, size, not self.sampling.real)
+        return screen.power_cells(spectrum, self.lattice.first, self.lattice.last, size)
 
     def _per_tile(self, cells: NDArray, scale: Scale) -> NDArray[np.float64]:
         """The loudest cell of each tile, with those outside the band a little quieter."""
@@ -206,10 +206,10 @@ class _Sweeper:
         if self._screened[0] != self.record.version:
             # A long fade keeps strong lines from leaking, but would hide a brief transient.
             fade = self.scales[-1].fade if screen.starts_loud(self.record.residual) else self.lattice.duration / 16
-            half = len(self.sampling) // 2
+            ends = self.lattice.first // 2, self.lattice.first // 2 + (self.lattice.last - self.lattice.first) // 2
             early, late = (
-                self._cells(self.lattice.transform(self.record.residual, fade, part), SCALE_STEP)
-                for part in (slice(half), slice(half, None))
+                screen.power_cells(half, *ends, SCALE_STEP // 2)
+                for half in self.lattice.halves(self.record.residual, fade)
             )
             loudness, looks = [np.zeros(0)], SCALE_STEP * self.problem.snapshots / 2
             for scale in [*self.scales[1:], None]:
@@ -222,10 +222,7 @@ class _Sweeper:
                     np.array([self._per_tile(c, scale) if scale else c for c in (cells, np.maximum(cells, high))])
                 )
                 if len(early) >= 8 * SCALE_STEP:
-                    early, late = (
-                        c[: len(c) // SCALE_STEP * SCALE_STEP].reshape(-1, SCALE_STEP).mean(axis=1)
-                        for c in (early, late)
-                    )
+                    early, late = screen.pooled(early, SCALE_STEP), screen.pooled(late, SCALE_STEP)
                     looks *= SCALE_STEP
             self._screened = self.record.version, loudness
         return self._screened[1]
@@ -248,10 +245,9 @@ class _Sweeper:
         return kept
 
     def _widest_humps(self) -> list[NDArray]:
-        size, found = WIDEST_SEARCHED_HUMP // 16, []
+        size = WIDEST_SEARCHED_HUMP // 16
         cells = self._cells(self.lattice.transform(self.record.residual, self.scales[-1].fade), size) + 1e-300
         power = cells * self.record.residual_energy() / (cells.sum() * len(self.sampling) * self.problem.snapshots)
         grid = self.lattice.centre + (self.lattice.first + (np.arange(len(cells)) + 0.5) * size) / self.lattice.duration
-        table = humps(grid, cells, power, self.sampling, self.problem.snapshots)
-        found.append(table[table["bandwidth"] * self.lattice.duration > 2 * size])
-        return found
+        table = humps(grid, cells, power, self.sampling, self.problem.snapshots, bool(self.sampling.period))
+        return [table[table["bandwidth"] * self.lattice.duration > 2 * size]]
