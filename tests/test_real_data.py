@@ -90,3 +90,57 @@ def test_the_mains_track_stays_on_the_mains(shared):
     # At 90 dB over the noise, a dip of the voltage within a frame can read as a pair a few hundredths of a bin apart.
     assert np.mean(strong.sum(axis=1) == 1) > 0.99
     assert np.all((lines.frequency[strong] > 49.96) & (lines.frequency[strong] < 50.07))
+
+
+def test_climate_cycles_in_any_stretch(shared):
+    spots = np.loadtxt(shared / "climate/sunspots.csv", delimiter=",", skiprows=1)[:, 1]
+    lines = sl.estimate_frequencies(np.lib.stride_tricks.sliding_window_view(spots, 180)[::20])
+    assert (np.nanmin(np.abs(lines.frequency - 1 / 11), axis=1) < 0.015).all()
+    weeks = np.ma.masked_invalid(np.genfromtxt(shared / "climate/co2.csv", delimiter=",", skip_header=1)[:, 1])
+    for start in range(0, 2000, 500):
+        assert np.abs(sl.estimate_frequencies(weeks[start : start + 400], 365.25 / 7).frequency - 1).min() < 0.02
+
+
+def test_the_modes_of_a_kepler_star(shared):
+    days, flux = np.loadtxt(shared / "kepler/kic11754974.txt")[3000:4200].T
+    found = sl.estimate_frequencies(flux, times=days, band=(2, 24)).frequency
+    assert np.abs(found[:, None] - [16.34474, 21.39898, 20.9074]).min(axis=0).max() < 0.01
+
+
+def test_rr_lyrae_periods_are_right_or_doubted(shared):
+    table, right, certain = np.loadtxt(shared / "rr-lyrae/stripe82.csv", delimiter=",", skiprows=1), [], []
+    for star in np.unique(table[:, 0])[::4]:
+        _, period, days, magnitude, _ = table[table[:, 0] == star].T
+        lines = sl.estimate_frequencies(magnitude, times=days, band=(0.8, 5), max_count=1)
+        right += list(np.abs(lines.frequency - 1 / period[0]) < 1e-3)
+        certain += list(lines.probability > 0.99)
+    assert sum(right) >= 13 and np.sum(np.greater(certain, right)) <= 1
+
+
+def test_a_hammer_test_has_one_line_per_mode(shared):
+    lines = sl.estimate_frequencies(loadmat(shared / "decays/hammer.mat")["Time_chan_2"].ravel()[20:1200], 1280)
+    strong = lines.amplitude > 0.1 * lines.amplitude.max()
+    assert lines.frequency[strong] == pytest.approx([212.09, 579.0], abs=0.1)
+    assert lines.decay[strong][1] == pytest.approx(7.0, abs=0.5)
+
+
+def test_free_induction_decays(shared):
+    lines = sl.estimate_frequencies(np.loadtxt(shared / "decays/phosphorus_fid.txt").view(complex).ravel(), 1e4)
+    tallest = lines.amplitude.argmax()
+    assert (lines.frequency[tallest], lines.decay[tallest] / np.pi) == pytest.approx((0, 15.8), abs=0.8)
+    assert 9 <= lines.count <= 17
+    lines = sl.estimate_frequencies(np.load(shared / "decays/proton_fid.npy"), 1 / 256e-6)
+    assert np.abs(lines.frequency).min() < 5 and lines.residual_fraction < 0.05
+
+
+def test_the_delay_of_a_microstrip(shared):
+    table = np.loadtxt(shared / "vna/thru_100mm.s2p", comments=("!", "#"))[::8]
+    lines = sl.estimate_frequencies(table[:, 3] - 1j * table[:, 4], 1 / 8e-3, max_count=1)
+    assert lines.frequency == pytest.approx([0.712], abs=0.015)
+
+
+def test_the_aircraft_keeps_its_energy_and_is_sharper(shared):
+    profiles = sl.range_profiles(loadmat(shared / "range-profiles/plane.mat")["x"][135:165])
+    ours, plain = (image.reshape(30, 16, -1).sum(axis=2) for image in (profiles.values, profiles.fft))
+    assert np.mean((ours < 0.1 * plain)[plain > 0.01 * plain.max()]) < 0.1
+    assert np.median(np.sum(profiles.values**2, axis=1) / np.sum(profiles.fft**2, axis=1)) > 1.3

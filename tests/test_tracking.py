@@ -37,3 +37,18 @@ def test_a_long_integer_recording_is_converted_a_block_at_a_time(tmp_path):
     tracemalloc.stop()
     assert frames == 2**10
     assert peak < 2**27
+
+
+def test_a_chirp_and_a_decay_are_followed_within_each_frame(tmp_path):
+    time = N / 1000
+    x = (
+        np.cos(2 * np.pi * (50 * time + 40 * time**2))
+        + 3 * np.exp(-1.5 * time) * np.cos(2 * np.pi * 400 * time)
+        + NOISE
+    )
+    track = sl.track_frequencies(x, 1000, frame=256, max_count=2)
+    np.testing.assert_allclose(track.lines.frequency[:, 0], 50 + 80 * track.time, atol=0.1)
+    np.testing.assert_allclose(track.lines.chirp[:, 0], 80, atol=2)
+    np.testing.assert_allclose(track.lines.decay[:5, 1], 1.5, atol=0.1)
+    strokes = np.array(track.plot(tmp_path / "a.png").axes[0].collections[-1].get_segments())
+    np.testing.assert_allclose(strokes[..., 1], 50 + 80 * strokes[..., 0], atol=0.3)

@@ -3,6 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import sharpline as sl
+
 HALF_WAVES = np.array([0, 3, 5, 6, 9, 10, 11, 13, 14, 15, 17, 19])
 SPARSE = "--array " + ",".join(map(str, HALF_WAVES))
 
@@ -63,3 +65,17 @@ def test_calibration_removes_channel_errors(shell):
 def test_two_reflectors_on_a_cascade_radar(shell, shared):
     found = shell.values("angle_deg", "doa", shared / "radar-cascade/two_reflectors.mat", "--ula 86 --count 2")
     assert found == pytest.approx([0, 7], abs=0.2)
+
+
+@pytest.mark.parametrize("array", ["--rectangular 4 3", "--circular 9 0.7", "--geometry places.csv --wavelength 4"])
+def test_arrays_in_space(shell, array):
+    places = np.random.default_rng(0).uniform(0, 5, (10, 3))
+    np.savetxt("places.csv", places[:, ::-1], "%.5f", ";", header="Z (mm);Y (mm);X (mm)", comments="Our array\n")
+    shell.text(f"simulate doa {array} --angle -35 --elevation 25 --snr 40 -o y.npy")
+    (source,) = shell.json(f"doa y.npy {array} --plot sky.png")["results"][0]["components"]
+    assert (source["angle_deg"], source["elevation_deg"]) == pytest.approx((-35, 25), abs=0.5)
+    assert "elevation (deg)" in shell.text(f"doa y.npy {array}")
+    assert "elevation" in shell.text(f"limits {array} --snr 20 --trials 10")
+    if "geometry" in array:
+        found = sl.estimate_directions(np.load("y.npy"), sl.SensorArray(places, wavelength=4))
+        assert found.angle_deg == pytest.approx([source["angle_deg"]], abs=0.01)

@@ -1,11 +1,16 @@
 """Long records and coloured noise."""
 
+import sys
+
 import numpy as np
 import pytest
+import tqdm
 
 import sharpline as sl
 from sharpline import simulate
 from sharpline.core.bounds import cramer_rao
+from sharpline.engine import whole
+from sharpline.engine.subbands.visit import LEAST_WORK, WORK_PER_SAMPLE
 
 T = np.arange(16000) / 8000
 TONES = [440, 440.3, 1000]
@@ -110,3 +115,31 @@ def test_a_tone_at_half_the_rate_is_one_line(n, level):
     lines = sl.estimate_frequencies(1 - np.arange(n) % 2 + level * noise(n), n)
     np.testing.assert_allclose(lines.frequency, [n / 2], atol=0.02 if level else 1e-3)
     np.testing.assert_allclose(lines.amplitude, [0.5], rtol=0.05)
+
+
+def test_music_is_given_a_bounded_effort_and_keeps_its_notes(monkeypatch):
+    efforts, search = [], whole.search
+
+    def counted(*arguments):
+        found, left = search(*arguments)
+        efforts.append(left.effort[0])
+        return found, left
+
+    monkeypatch.setattr(whole, "search", counted)
+    time, rng = np.arange(16000) / 8000, np.random.default_rng(9)
+    pitches, x = rng.uniform(200, 1000, 8), 1e-3 * rng.normal(size=len(time))
+    for note, pitch in enumerate(pitches):
+        since = np.maximum(time - note / 4, 0)
+        x += sum(np.exp(-3 * k * since) * np.sin(2 * np.pi * k * pitch * since) / k for k in (1, 2, 3))
+    lines = sl.estimate_frequencies(x, 8000)
+    assert sum(efforts) < 2 * (LEAST_WORK + WORK_PER_SAMPLE * len(x))
+    assert np.abs(lines.frequency[lines.amplitude > 0.05, None] - pitches).min(axis=0).max() < 2
+
+
+def test_progress_is_shown_on_a_terminal_if_asked_for(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(tqdm, "tqdm", lambda bar=tqdm.tqdm, **options: bar(**options | {"delay": 0, "mininterval": 0}))
+    sl.estimate_frequencies(CLEAN)
+    assert "subbands" not in capsys.readouterr().err
+    sl.estimate_frequencies(CLEAN, progress=True)
+    assert "2 subbands" in capsys.readouterr().err

@@ -129,3 +129,12 @@ def test_a_known_noise_power_finds_what_few_samples_cannot_show():
 def test_a_noise_power_that_is_stated_too_low_invents_nothing():
     x = sl.simulate_tones(0.1, 64, snr_db=10, rows=50, seed=0)
     assert np.mean(sl.estimate_frequencies(x, noise_power=1e-3).count == 1) > 0.9
+
+
+def test_a_filters_edge_is_no_broad_component_but_a_blunt_resonance_is():
+    rng = np.random.default_rng(11)
+    edge = signal.lfilter(*signal.butter(8, 0.5), rng.normal(size=(8, 1100)))[:, 100:]
+    assert np.sum(sl.estimate_frequencies(edge + 0.01 * rng.normal(size=edge.shape)).bandwidth > 0) <= 2
+    ringing = signal.lfilter([1], [1, -1.5, 0.8], rng.normal(size=(20, 400)))[:, 100:]
+    lines = sl.estimate_frequencies(ringing, max_count=1)
+    assert np.mean(np.abs(lines.frequency - np.arccos(1.5 / 2 / 0.8**0.5) / (2 * np.pi)) < 0.02) >= 0.9

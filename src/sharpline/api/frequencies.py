@@ -1,5 +1,6 @@
 """Frequencies in a time series: the front that knows about seconds and hertz."""
 
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from sharpline.batch.fields import Fields
 from sharpline.batch.signals import Signals
 from sharpline.core import checks
 from sharpline.core.problem import Components, Shape
+from sharpline.core.progress import counting
 from sharpline.core.sampling import Interval, Sampling
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike, resolve
@@ -37,6 +39,7 @@ def estimate_frequencies(
     snapshot_axis: int | None = None,
     workers: int | None = None,
     device: str = "cpu",
+    progress: bool = False,
 ) -> Lines:
     """Find the components of `x(t) = trend + sum_k c_k exp(-decay_k t + j 2 pi (f_k t + chirp_k t (t - T) / 2)) + ...`.
 
@@ -59,12 +62,14 @@ def estimate_frequencies(
         snapshot_axis: an axis of channels or repeats that share their frequencies.
         workers: threads for a batch; all cores by default.
         device: "cuda" runs a network on a GPU.
+        progress: on a terminal, count the subbands of one long record as they are searched.
     """
     signals, sampling, clock, unit, _ = _time_series(x, fs, times, band, sigma, axis, snapshot_axis)
     chosen = resolve(method, directions=False)
     problem = run.pose(sampling, signals.rows, count, max_count, false_alarm, device, shape, noise_power)
     own_fields = partial(_own_fields, clock, len(signals.axes) == 2)
-    fields = run.estimate(signals, problem, chosen, workers, own_fields)
+    with counting("subbands") if progress else nullcontext():
+        fields = run.estimate(signals, problem, chosen, workers, own_fields)
     return Lines(**fields, method=chosen.name, resolution=clock.rate / sampling.extent, unit=unit, clock=clock)
 
 

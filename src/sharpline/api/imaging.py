@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from sharpline import limits
 from sharpline.api.frequencies import estimate_frequencies, spectrum
 from sharpline.api.results import Result, Spectrum
-from sharpline.batch.progress import blocks
 from sharpline.core import bumps, checks
 from sharpline.core.adaptive import adaptive_power
+from sharpline.core.progress import blocks
 from sharpline.core.steering import SPEED_OF_LIGHT
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike, resolve

@@ -16,10 +16,10 @@ from sharpline.api.directions import estimate_directions
 from sharpline.api.frequencies import estimate_frequencies
 from sharpline.api.results import Tabled
 from sharpline.api.sight import sight_of
-from sharpline.batch.progress import blocks
 from sharpline.core import checks
 from sharpline.core.beam import beamwidth, pattern
 from sharpline.core.bounds import cramer_rao, cramer_rao_in_space
+from sharpline.core.progress import blocks
 from sharpline.core.steering import steering
 from sharpline.errors import InputError
 from sharpline.methods.registry import MethodLike

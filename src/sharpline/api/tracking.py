@@ -12,8 +12,8 @@ from sharpline.api.frequencies import estimate_frequencies
 from sharpline.api.objects import unwrap
 from sharpline.api.results import Lines, Tabled
 from sharpline.batch.fields import PER_SIGNAL
-from sharpline.batch.progress import blocks
 from sharpline.core import checks
+from sharpline.core.progress import blocks
 from sharpline.errors import InputError
 
 _BLOCK_SAMPLES = 2**22

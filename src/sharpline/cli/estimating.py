@@ -53,7 +53,7 @@ def estimate_options(args: Namespace) -> dict[str, Any]:
 
 def signal_blocks(signals: Any, names: Sequence[Any] = ()) -> Iterator[tuple[Sequence[Any], Any]]:
     """The names or numbers, and the samples, of `signals` (signals, ...), a block at a time."""
-    from sharpline.batch.progress import blocks
+    from sharpline.core.progress import blocks
 
     largest = _BLOCK_SAMPLES // math.prod(signals.shape[1:])
     for block in blocks(len(signals), "signals", largest=largest, show=True):

@@ -58,6 +58,8 @@ def run(args: Namespace) -> None:
         timing, unit = _timing(args, capture)
         options = {"shape": args.shape, "sigma": _sigma(args), "snapshot_axis": 1 if args.rows == "snapshots" else None}
 
+        options["progress"] = args.frame is None and (capture.source.ndim == 1 or args.rows == "snapshots")
+
         def estimate(samples: Any) -> Any:
             return replace(estimate_frequencies(samples, **timing, **options, **estimate_options(args)), unit=unit)
 

@@ -45,7 +45,9 @@ def _lowest_since_higher(values: NDArray, stops_at_equal: bool, stack: NDArray, 
     depth = 0
     for i in range(len(values)):
         lowest[i] = values[i]
-        while depth and (values[stack[depth - 1]] < values[i] or (values[stack[depth - 1]] == values[i] and not stops_at_equal)):
+        while depth and (
+            values[stack[depth - 1]] < values[i] or (values[stack[depth - 1]] == values[i] and not stops_at_equal)
+        ):
             depth -= 1
             lowest[i] = min(lowest[i], lowest[stack[depth]])
         stack[depth], depth = i, depth + 1

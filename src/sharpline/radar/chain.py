@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from sharpline.api.arrays import CalibrationLike
 from sharpline.api.directions import estimate_directions
-from sharpline.batch.progress import blocks
 from sharpline.batch.run import pose
 from sharpline.batch.workers import worker_count
 from sharpline.core.checks import real_number
+from sharpline.core.progress import blocks
 from sharpline.core.sampling import Interval
 from sharpline.core.view import unit_vectors
 from sharpline.errors import InputError

@@ -37,10 +37,12 @@ def noise_spectrum(noise: Any, sampling: Sampling, grid: NDArray) -> NDArray[np.
     return spectrum / np.abs(ahead) ** 2
 
 
-def broad_components(noise: Any, residual: NDArray, sampling: Sampling, snapshots: int, is_subband: bool = False) -> NDArray:
+def broad_components(
+    noise: Any, residual: NDArray, sampling: Sampling, snapshots: int, is_subband: bool = False
+) -> NDArray:
     """The `COMPONENT`s in a signal's fitted `noise`, with their power in its `residual` (rows, samples).
 
-    The two ends of a subband are different frequencies, or any step in it would be a hump.
+    A subband's two ends are different frequencies that leak into each other, and would make any step a hump.
     """
     low, high = sampling.domain
     cells = CELLS_PER_BIN * len(sampling) if sampling.uniform else int(CELLS_PER_BIN * (high - low) * sampling.extent)
@@ -54,10 +56,14 @@ def broad_components(noise: Any, residual: NDArray, sampling: Sampling, snapshot
         shifted = residual * np.exp(-2j * np.pi * low * sampling.positions)
         power = np.sum(np.abs(np.fft.fft(shifted, cells)[:, : len(grid)]) ** 2, axis=0)
         power *= total / (power.sum() + 1e-300)
-        spectrum = _with_measured_valleys(spectrum, power, snapshots / CELLS_PER_BIN)
     else:  # no periodogram shares out the power of such samples, so the model does
         share = (grid[1] - grid[0]) * sampling.extent / len(sampling) * (2 if sampling.real else 1)
         power = spectrum * share * total / (1 + np.sum(np.maximum(spectrum - 1, 0)) * share)
+    if is_subband:
+        inner = slice(len(grid) // 10 * (not sampling.real), len(grid) - len(grid) // 10)
+        grid, spectrum, power = grid[inner], spectrum[inner], power[inner]
+    if sampling.uniform:
+        spectrum = _with_measured_valleys(spectrum, power, snapshots / CELLS_PER_BIN)
     return humps(grid, spectrum, power, sampling, snapshots, bool(sampling.period) and not is_subband)
 
 
@@ -82,12 +88,16 @@ def _with_measured_valleys(spectrum: NDArray, power: NDArray, looks: float) -> N
             means = np.convolve(power[side], np.ones(width) / width, "valid") + 1e-300
             low, both = means.min(), (len(top) * high + width * means.min()) / (len(top) + width)
             nats = looks * (len(top) * np.log(both / high) + width * np.log(both / low)) - np.log(len(side) / width)
-            if high > max(PROMINENCE * low, PROMINENCE**0.5 * power[side].mean()) and nats > CLEAR_NATS + np.log(len(peaks)):
+            if high > max(PROMINENCE * low, PROMINENCE**0.5 * power[side].mean()) and nats > CLEAR_NATS + np.log(
+                len(peaks)
+            ):
                 checked[side[means.argmin() :][:width]] = spectrum[peak] * low / high
     return checked
 
 
-def humps(grid: NDArray, spectrum: NDArray, power: NDArray, sampling: Sampling, snapshots: int, is_circle: bool) -> NDArray:
+def humps(
+    grid: NDArray, spectrum: NDArray, power: NDArray, sampling: Sampling, snapshots: int, is_circle: bool
+) -> NDArray:
     """The prominent peaks of a smooth `spectrum` on an even `grid`, each with its part of the `power` per cell."""
     cell = grid[1] - grid[0]
     turn = int(spectrum.argmin()) if is_circle else 0  # a circle is cut where it is lowest

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline import limits
+from sharpline.core import progress
 from sharpline.core.problem import COMPONENT, SUMMARY, Components, Problem
 from sharpline.engine.model.prior import Prior
 from sharpline.engine.plans.window import ALIAS_POWER, highest_sidelobe
@@ -25,20 +26,23 @@ SCALE_STEP, LARGEST_SUBBAND = 4, 2**16
 WIDEST_SEARCHED_HUMP = 2**11
 #: A subband is visited again if it has changed by so many noise variances.
 NOTICEABLE, NOTICEABLE_PER_LINE = 0.5, 0.1
-#: The wide scales are swept when the finest has settled, and after these sweeps in any case.
-WIDE_AFTER = (2, 5)
+#: The wide scales are swept when the finest has settled, and after so many sweeps in any case. A sweep that leaves
+#: under this share of the residual is still closing in on clean lines, and does not count.
+WIDE_AFTER, CONVERGING = (3, 6), 0.1
 MAX_SWEEPS, MAX_SWEEPS_ALIASED = 10, 64
 
 
 def analyse(rows: NDArray, problem: Problem, depth: int, prior: Prior) -> Components:
     """Explain one signal, (rows, samples)."""
-    sweeper = _Sweeper(rows, problem, depth, prior)
+    sweeper, waited = _Sweeper(rows, problem, depth, prior), 0
     sweeper.sweep_wide(humps=False)  # the finest scale would take a wide chirp to pieces
     for sweep in range(MAX_SWEEPS_ALIASED if sweeper.sidelobe > ALIAS_POWER else MAX_SWEEPS):
-        changed = sweeper.sweep(0)
-        if sweep > WIDE_AFTER[0] and sweeper.visitor.work_left < 0:
+        before, changed = sweeper.record.residual_energy(), sweeper.sweep(0)
+        if changed and sweep and sweeper.record.residual_energy() < CONVERGING * before:
+            continue
+        if (waited := waited + 1) > WIDE_AFTER[0] and sweeper.visitor.work_left < 0:
             break
-        if (not changed or sweep in WIDE_AFTER) and not (sweeper.sweep_wide(humps=True) or changed):
+        if (not changed or waited in WIDE_AFTER) and not (sweeper.sweep_wide(humps=True) or changed):
             break
     while problem.count and sweeper.force(problem.count):
         pass
@@ -155,6 +159,7 @@ class _Sweeper:
         self, key: tuple[int, int], band: Subband, residual: NDArray, per_cell: float, more: int
     ) -> NDArray | None:
         """Visit a subband unless it is as the last visit left it; return the change of the model, if noticeable."""
+        progress.tick()
         last, noticeable = self.left.get(key, (np.zeros_like(residual), 0.0))
         (level, _), moved, levels = key, np.sum(np.abs(residual - last) ** 2), self._levels()
         is_new = moved > 0.3 * np.sum(np.abs(residual) ** 2)

@@ -104,7 +104,9 @@ class Visitor:
 
         broad = table[:0]
         if found.summary["coloured"][0]:
-            broad = broad_components(left.noise[0], left.residual[0], sampling, self.problem.snapshots, band.bins is not None)
+            broad = broad_components(
+                left.noise[0], left.residual[0], sampling, self.problem.snapshots, band.bins is not None
+            )
             broad["location"] = sampling.folded(broad["location"])
             broad = self._to_record(band, broad[self._in_core(band, broad["location"])], gain)
         return Outcome(change, left.variance[0], broad, len(table), bool(found.summary["crowded"][0]))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -24,7 +25,7 @@ def draw_estimates(
 ) -> None:
     signals = np.size(result.count)
     if signals > MOST_PANELS:
-        _scatter(figure, result, np.arange(signals), "signal")
+        _scatter(figure, figure.subplots(), result, np.arange(signals), "signal")
         return
     if data is not None and result.batch_shape and result.axes is not None:
         data = np.moveaxis(data, result.axes, range(-len(result.axes), 0))
@@ -62,7 +63,32 @@ def draw_estimates(
 
 
 def draw_track(figure: Figure, track: Track) -> None:
-    _scatter(figure, track.lines, track.time, track.time_label)
+    """A chirp is drawn as a stroke across its frame. A close-up follows the strongest line, if that moves little."""
+    lines = track.lines
+    level = np.nan_to_num(lines.amplitude, nan=-1)
+    frames = np.flatnonzero(lines.count)
+    top = frames, level[frames].argmax(axis=1) if frames.size else frames
+    strongest, shown = lines.frequency[top], lines.frequency[level > 0]
+    has_close_up = len(frames) > 1 and 0 < np.ptp(np.quantile(strongest, [0.01, 0.99])) < np.ptp(shown) / 10
+    figure.set_size_inches(9, 7 if has_close_up else 4.5)
+    panels = figure.subplots(1 + has_close_up, sharex=True, squeeze=False)[:, 0]
+    _scatter(figure, panels[0], lines, track.time, track.time_label)
+    if (chirps := np.abs(lines.chirp) > 0).sum() <= _MOST_ERROR_BARS:
+        half = np.array([-0.5, 0.5]) / lines.resolution
+        ends = (
+            track.time[chirps.nonzero()[0], None] + half,
+            lines.frequency[chirps, None] + lines.chirp[chirps, None] * half,
+        )
+        panels[0].add_collection(
+            LineCollection(list(np.stack(ends, axis=-1)), colors=ORDINARY, linewidths=0.7, zorder=1)
+        )
+    if has_close_up:
+        low, high = np.quantile(strongest, [0.01, 0.99])
+        panels[1].plot(track.time[frames], strongest, ".", color=ESTIMATE, markersize=2)
+        panels[1].set(xlabel=track.time_label, ylabel=panels[0].get_ylabel(), title="the strongest line")
+        panels[1].set_ylim(1.3 * low - 0.3 * high, 1.3 * high - 0.3 * low)
+        panels[1].grid()
+        panels[0].label_outer()
 
 
 def _fit(axes: Axes, result: Estimates, curves: FitCurves) -> None:
@@ -122,21 +148,25 @@ def _close_up(result: Estimates) -> tuple[float, float] | None:
     return location[first] - 2.5 * width, location[first + 1] + 2.5 * width
 
 
-def _scatter(figure: Figure, result: Estimates, along: NDArray, along_label: str) -> None:
+def _scatter(figure: Figure, axes: Axes, result: Estimates, along: NDArray, along_label: str) -> None:
+    """The strongest on top, and the doubtful faint."""
     location, std, label = located(result)
-    location, std, amplitude = (
-        values.reshape(len(along), values.shape[-1]) for values in (location, std, result.amplitude)
-    )
-    found = np.isfinite(location)
-    x = along[found.nonzero()[0]]
-    axes = figure.subplots()
+    present = ~np.isnan(location)
+    x = along[present.reshape(len(along), -1).nonzero()[0]]
+    location, std, level = location[present], std[present], 2 * decibels(result.amplitude[present])
     if x.size <= _MOST_ERROR_BARS:
-        axes.errorbar(x, location[found], std[found], fmt="none", ecolor=ORDINARY, elinewidth=0.6, zorder=1)
-    level = 2 * decibels(amplitude[found])
-    top = level.max() if x.size else 0.0
-    bottom = min(level.min(initial=top), top - 10)
+        axes.errorbar(x, location, std, fmt="none", ecolor=ORDINARY, elinewidth=0.6, zorder=1)
+    top, order = level.max() if x.size else 0.0, np.argsort(level)
+    colours = {
+        "c": level[order],
+        "cmap": "viridis_r",
+        "vmin": np.clip(level.min(initial=top), top - 80, top - 10),
+        "vmax": top,
+    }
+    alpha = np.clip(result.probability[present][order], 0.2, 1) if x.size else None
+    size = np.clip(3000 / len(along), 2, 8)
     dots = axes.scatter(
-        x, location[found], c=level, s=6, cmap="viridis_r", vmin=bottom, vmax=top, rasterized=x.size > 5000
+        x[order], location[order], s=size, linewidths=0, alpha=alpha, rasterized=x.size > 5000, **colours
     )
     axes.set(xlabel=along_label, ylabel=label, title=f"{result.method}, ± one standard error")
     axes.grid()

@@ -85,7 +85,7 @@ def _dots(axes: Any, cloud: PointCloud, x: Any, y: Any) -> Any:
     )
     strength = np.clip(1 + (cloud.snr_db - cloud.snr_db.max(where=is_clear, initial=10)) / 45, 0.08, 1)
     fastest = max(
-        np.quantile(np.append(np.abs(cloud.speed_mps), 0), 0.99), np.abs(cloud.map.speed_mps).max() / 20, 1e-3
+        np.quantile(np.append(np.abs(cloud.speed_mps), 0), 0.95), np.abs(cloud.map.speed_mps).max() / 20, 1e-3
     )
     axes.grid()
     return axes.scatter(
