@@ -17,6 +17,7 @@ from sharpline.core.view import unit_vectors
 from sharpline.errors import InputError
 
 CalibrationLike = Calibration | str | os.PathLike[str] | None
+_IN_WAVELENGTHS: dict[str, Any] = {"wavelength": 1.0}
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -89,7 +90,9 @@ class LinearArray(Array):
     With `sign=+1` angles are positive towards the end with the larger positions.
     """
 
-    _checked = staticmethod(real_vector)
+    @staticmethod
+    def _checked(name: str, positions: Any) -> NDArray[np.float64]:
+        return real_vector(name, positions)
 
     @classmethod
     def uniform(
@@ -139,7 +142,7 @@ class SensorArray(Array):
         limits.require("elements", whole_number("columns", columns, 1) * whole_number("rows", rows, 1), limits.ELEMENTS)
         pitch = real_vector("spacing", np.atleast_1d(spacing))
         up, across = np.divmod(np.arange(columns * rows), columns)
-        return cls(np.stack([across * pitch[0], 0 * up, up * pitch[-1]], axis=1), **{"wavelength": 1.0} | options)
+        return cls(np.stack([across * pitch[0], 0 * up, up * pitch[-1]], axis=1), **_IN_WAVELENGTHS | options)
 
     @classmethod
     def circular(cls, n: int, radius: float, **options: Any) -> Self:
@@ -149,7 +152,7 @@ class SensorArray(Array):
         """
         limits.require("elements", whole_number("the number of elements", n, 3), limits.ELEMENTS)
         places = real_number("radius", radius) * unit_vectors(2 * np.pi * np.arange(n) / n, 0.0)
-        return cls(places, **{"wavelength": 1.0} | options)
+        return cls(places, **_IN_WAVELENGTHS | options)
 
     def steering(self, angle_deg: ArrayLike, elevation_deg: ArrayLike = 0.0) -> NDArray[np.complex128]:
         """The ideal response (..., elements, K) to unit sources at `angle_deg` and `elevation_deg` (..., K)."""
@@ -165,4 +168,4 @@ def check_direction(array: AnyArray, angle_deg: ArrayLike, elevation_deg: ArrayL
     widest = 90 if isinstance(array, LinearArray) else 360
     for name, angles, most in ("angles", angle_deg, widest), ("elevations", elevation_deg, 90):
         if np.abs(angles).max() > most:
-            raise InputError(f"{name} must lie within -{most} and {most} degrees, not {angles}")
+            raise InputError(f"{name} must lie within -{most} and {most} degrees, not {angles!s}")

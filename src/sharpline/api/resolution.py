@@ -166,7 +166,7 @@ def _limits_in_space(
         main = np.flatnonzero(np.append(np.diff(power[1000:]) > 0, True))[0]
         width = 2 * float(np.interp(-0.5, -power[1000 : 1001 + main], offset[1000 : 1001 + main]))
         bound = cramer_rao_in_space(
-            array.positions_wavelengths, *centre[:, None], [1.0], 10 ** (-snr_db / 10), shape[1]
+            array.positions_wavelengths, centre[:1], centre[1:], [1.0], 10 ** (-snr_db / 10), shape[1]
         )
         return Limits(
             unit="deg",

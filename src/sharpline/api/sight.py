@@ -48,8 +48,8 @@ class Sight:
             (low, azimuth, high, rival), (under, level, over, other) = self._bearings(sines)
             std, up = np.abs(high - low) / 2, (level, np.abs(over - under) / 2, other)
             width = table["bandwidth"] / np.sqrt(np.maximum(1 - sines[1] ** 2, table["bandwidth"] / 2 + 1e-9))
-        names = "angle_deg", "angle_std_deg", "rival_angle_deg", "bandwidth"
-        names += "elevation_deg", "elevation_std_deg", "rival_elevation_deg"
+        names = ["angle_deg", "angle_std_deg", "rival_angle_deg", "bandwidth"]
+        names += ["elevation_deg", "elevation_std_deg", "rival_elevation_deg"]
         return dict(zip(names, map(np.degrees, (azimuth, std, rival, width, *up)), strict=True))
 
     def phase_at_origin(self, azimuth_deg: NDArray, elevation_deg: NDArray) -> NDArray[np.complex128]:

@@ -24,7 +24,7 @@ def arrange(found: Components, data: NDArray, problem: Problem, strict: bool) ->
     """Keep each signal's strongest components in the band, ascending. Unless `strict`, its edges give a little."""
     sampling, most = problem.sampling, problem.max_count if problem.count is None else problem.count
     role, axis = np.empty(found.table.shape, np.int8), _axis(sampling, strict)
-    width, all_reported = _select(found.table, role, axis, role.shape[1] if most is None else most)
+    width, all_reported = _select(found.table, role, axis, found.location.shape[1] if most is None else most)
     table, coefficients = np.empty((len(role), width), COMPONENT), found.coefficients
     kept = Components(table, np.empty((*table.shape, coefficients.shape[2]), complex), found.trend, found.summary)
     _gather(found.table, coefficients, role, axis, table, kept.coefficients, _NOTHING)

@@ -62,7 +62,7 @@ def array_from(args: Namespace) -> "AnyArray":
     if args.ula is not None:
         return LinearArray.uniform(args.ula, spacing, **common)
     if rectangular:
-        return SensorArray.rectangular(*rectangular, spacing, **common)
+        return SensorArray.rectangular(rectangular[0], rectangular[1], spacing, **common)
     if circular:
         elements = int(circular[0]) if circular[0].is_integer() else circular[0]
         return SensorArray.circular(elements, circular[1] / wavelength, **common)

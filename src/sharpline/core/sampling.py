@@ -112,7 +112,8 @@ class Sampling:
 
     def subset(self, kept: NDArray[np.bool_]) -> "Sampling":
         """The sampling that is left after dropping masked samples."""
-        variance, elements = (None if each is None else each[kept] for each in (self.variance, self.elements))
+        variance = None if self.variance is None else self.variance[kept]
+        elements = None if self.elements is None else self.elements[kept]
         whole = self if self.whole is None else self.whole
         return replace(self, positions=self.positions[kept], variance=variance, elements=elements, whole=whole)
 

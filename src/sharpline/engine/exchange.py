@@ -24,6 +24,8 @@ from sharpline.engine.state import CHIRP, DECAY, LOCATION, RANGE, SECTIONS, SEEN
 ROUNDING = 1e-14
 #: A search that runs out of work with so many components in hand was not done finding them.
 MANY = 12
+#: Nor was one that leaves this many times a known noise.
+CLUTTER = 1.1
 
 
 @inner
@@ -138,10 +140,12 @@ def write_summary(s: State, out: Any, trend: NDArray) -> None:
     if s.work.energy < s.work.least_variance and not fit.count:  # a constant
         out["power"] = out["residual_power"] = 0.0
     out["noise_power"] = left / values * settings.numbers / max(settings.numbers - freedom_used(s), 0.5)
-    out["crowded"], out["coloured"] = (
-        settings.count < 0 and (fit.count >= (MANY * (not settings.is_patch) if is_spent(s) else settings.capacity)),
-        is_coloured(fit.noise[0]),
-    )
+    is_full = fit.count >= (MANY if is_spent(s) else settings.capacity)
+    if settings.is_patch:  # its noise is known, so the residual tells
+        is_full = fit.count == settings.capacity or (
+            is_spent(s) and fit.rss > CLUTTER * settings.numbers * s.work.known_variance
+        )
+    out["crowded"], out["coloured"] = settings.count < 0 and is_full, is_coloured(fit.noise[0])
     out["belief"] = fit.belief
     for n in range(len(out["dead"])):
         out["dead"][n] = -1

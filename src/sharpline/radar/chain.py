@@ -80,8 +80,9 @@ def stream_points(
     sector = optics.sector(fov_deg, elevation_deg)
     if is_joint:
         assert isinstance(chosen, MaximumLikelihood)
-        posed = pose(optics.aperture(sector), 1, count, max_count, false_alarm, device)
-        fitter = EchoFitter(optics, posed.sampling, loops, posed.false_alarm, remove_static, chosen.prior, effort)
+        aperture = optics.aperture(sector)
+        posed = pose(aperture, 1, count, max_count, false_alarm, device)
+        fitter = EchoFitter(optics, aperture, loops, posed.false_alarm, remove_static, chosen.prior, effort)
     options = {"count": count, "max_count": max_count, "false_alarm": false_alarm, "workers": workers, "device": device}
     threads = worker_count(workers)
     with ThreadPoolExecutor(threads) as pool:

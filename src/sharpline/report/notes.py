@@ -38,7 +38,7 @@ def tags_of_batch(result: Estimates, findings: dict[str, NDArray] | None = None)
     """Which signals have each doubt."""
     signal_axes = len(result.batch_shape)
     return {
-        tag: where.any(axis=tuple(range(signal_axes, where.ndim)))
+        tag: np.asarray(where.any(axis=tuple(range(signal_axes, where.ndim))))
         for tag, where in (findings or _findings(result)).items()
     }
 
@@ -47,7 +47,7 @@ def _findings(result: Estimates) -> dict[str, NDArray[np.bool_]]:
     """Where each doubt holds: for a whole signal, for each of its components, or for each pair of them."""
     location, std, width = _in_bins(result)
     close = _barely_separated(location, std, width)
-    is_paired = close.any(axis=-1)
+    is_paired = np.asarray(close.any(axis=-1))
     for step in range(1, close.shape[-1] + 1):
         is_paired[..., step:] |= close[..., :-step, step - 1]
     outside = np.greater(result.outside_fraction, MUCH_OUTSIDE)
@@ -66,7 +66,7 @@ def _findings(result: Estimates) -> dict[str, NDArray[np.bool_]]:
 
 
 def _sentence(tag: str, result: Estimates, where: NDArray) -> str:
-    is_lines, which = isinstance(result, Lines), np.flatnonzero(where)
+    is_lines, which = isinstance(result, Lines), np.flatnonzero(where).tolist()
     named = _numbered(noun(result), which)
     match tag:
         case "crowded" if is_lines:
@@ -150,7 +150,7 @@ def _in_bins(result: Estimates) -> tuple[NDArray[np.float64], ...]:
             unit_vectors(azimuth + np.pi / 2, 0.0) * (np.radians(result.angle_std_deg) * np.cos(elevation))[..., None]
         )
         north = unit_vectors(azimuth, elevation + np.pi / 2) * np.radians(result.elevation_std_deg)[..., None]
-        place, width = view.inward(_directions(result)) * scale, 1.0
+        place, width = view.inward(_directions(result)) * scale, np.ones(1)
         std = np.maximum(*(np.linalg.norm(view.inward(side) * scale, axis=-1) for side in (east, north)))
     return place, std, np.where(result.bandwidth > 0, np.nan, width)
 

@@ -106,7 +106,7 @@ def _remembered_types() -> Iterator[None]:
             _signatures[key] = resolve(self, context, arguments, keywords)
         return _signatures[key]
 
-    types.Function.get_call_type = remembered  # type: ignore[method-assign]
+    types.Function.get_call_type = remembered  # type: ignore[assignment, method-assign]
     try:
         yield
     finally:

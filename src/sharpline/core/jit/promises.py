@@ -31,7 +31,7 @@ class UnsignedIndices(compiler_machinery.FunctionPass):
 
 def _unsigned(index: Any) -> Any:
     if isinstance(index, types.BaseTuple):
-        return types.Tuple([*map(_unsigned, index)])
+        return types.Tuple([*map(_unsigned, index.types)])
     return types.uintp if isinstance(index, types.Integer) else index
 
 

@@ -35,7 +35,7 @@ def _share_out(values: NDArray, cells: NDArray, lattice: NDArray) -> None:
             lattice[index + 1 if index + 1 < len(lattice) else 0, part] += share * values[m, part]
 
 
-def equaliser(bins: NDArray, length: int) -> NDArray[np.float32]:
+def equaliser(bins: NDArray, length: int) -> NDArray:
     """What undoes the fall of a spread signal's transform."""
     return np.sinc(bins.astype(np.float32) / length) ** -2
 

@@ -103,7 +103,7 @@ def humps(
     turn = int(spectrum.argmin()) if is_circle else 0  # a circle is cut where it is lowest
     spectrum, power = np.roll(spectrum, -turn), np.roll(power, -turn)
     level = np.log(np.append(spectrum, spectrum[0] if is_circle else spectrum[-1]))
-    (peaks,) = np.nonzero(prominences(level) >= np.log(PROMINENCE))
+    peaks: list[int] = np.flatnonzero(prominences(level) >= np.log(PROMINENCE)).tolist()
     valleys = [a + int(spectrum[a:b].argmin()) for a, b in pairwise(peaks)]
     table = np.zeros(len(peaks), COMPONENT)
     for hump, peak, first, past in zip(table, peaks, [0, *valleys], [*valleys, len(spectrum)], strict=False):

@@ -58,7 +58,7 @@ def _solve_working(
         if unequal := ambient.unequal_levels(levelled[one], noise.scenes(one), problem.snapshots):
             variance, white, own = unequal
             parts.append(_solve_alike(rows[one], white, own, _posed(problem, one), depth, prior, variance))
-            members.append([n])
+            members.append(np.array([n]))
             is_plain[n] = False
     kinds = 4 * noise.rank + 2 * (noise.roughness > 1) * (noise.rank == 0) + changed
     for kind in np.unique(kinds[is_plain]).tolist():

@@ -21,7 +21,7 @@ HALF_POWER = 2.355  # widths per standard deviation
 
 def merge_spread(found: Components, rows: NDArray, problem: Problem) -> Components:
     sampling = problem.sampling
-    for n in np.flatnonzero(np.sum(~np.isnan(found.location), axis=1) >= FEWEST):
+    for n in np.flatnonzero(np.sum(~np.isnan(found.location), axis=1) >= FEWEST).tolist():
         present = np.flatnonzero(~np.isnan(found.location[n]))
         table, coefficients = found.table[n, present], found.coefficients[n, present]
         places = table["location"][:, None]

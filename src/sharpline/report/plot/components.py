@@ -163,7 +163,7 @@ def _scatter(figure: Figure, axes: Axes, result: Estimates, along: NDArray, alon
         "vmin": np.clip(level.min(initial=top), top - 80, top - 10),
         "vmax": top,
     }
-    alpha = np.clip(result.probability[present][order], 0.2, 1) if x.size else None
+    alpha: Any = np.clip(result.probability[present][order], 0.2, 1) if x.size else None
     size = np.clip(3000 / len(along), 2, 8)
     dots = axes.scatter(
         x[order], location[order], s=size, linewidths=0, alpha=alpha, rasterized=x.size > 5000, **colours

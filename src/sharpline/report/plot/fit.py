@@ -45,7 +45,8 @@ def fit_curves(result: Estimates, data: ArrayLike, band: tuple[float, float] | N
         present[result.dead[result.dead >= 0]] = False
         azimuth, elevation = (np.degrees(each) for each in result.sight.grid(None))
         if isinstance(array, LinearArray) or band:
-            azimuth = np.linspace(*band or (-90, 90), 1801)
+            low, high = band or (-90, 90)
+            azimuth = np.linspace(low, high, 1801)
         # The triangular factor has the snapshots' beam power, in few rows.
         sides = np.array([rows[0], rows[1], rows[0] - rows[1]])[..., present] / (present.sum() * rows.shape[1] ** 0.5)
         sides = np.linalg.qr(sides, mode="r")

@@ -14,7 +14,7 @@ RANGE_DB = 25
 
 
 def is_wanted(sources: Sources) -> bool:
-    return sources.has_elevation or _is_polar(*np.degrees(sources.sight.grid(3)[:1]), np.zeros(1))
+    return sources.has_elevation or _is_polar(np.degrees(sources.sight.grid(3)[0]), np.zeros(1))
 
 
 def draw_sources(figure: Figure, sources: Sources, over: Any, data: Any) -> None:
