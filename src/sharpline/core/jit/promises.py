@@ -30,7 +30,7 @@ class UnsignedIndices(compiler_machinery.FunctionPass):
 
 
 def _unsigned(index: Any) -> Any:
-    if isinstance(index, types.BaseTuple):
+    if hasattr(index, "types"):  # a tuple of indices
         return types.Tuple([*map(_unsigned, index.types)])
     return types.uintp if isinstance(index, types.Integer) else index
 
