@@ -100,13 +100,16 @@ class EchoFitter:
         noise = cells.floor[cluster.peaks[0]] / cells.scale**2 * speed.noise_gain * range_.noise_gain
         levels = np.array([[noise, FIDELITY * np.vdot(data, data).real, doppler]])
         rows = np.stack([data, _without_noise(data, noise)]).reshape(1, 2, -1)
-        # Clutter fits any wrap in part, so a free choice of wraps stands only if it leaves just noise.
-        for mixes_wraps in (True, False) if is_roomy and self.wraps > 1 else (False,):
-            plan.settings["mixes_wraps"] = mixes_wraps
-            found = whole.search(rows, plan, levels, solver.LIKELIHOOD, self.prior)[0]
-            speeds = found.table["chirp"][~np.isnan(found.location)] + doppler
-            if not found.summary["crowded"][0] or (np.abs(speeds) < self.loops / 2).all():
-                break
+        plan.settings["mixes_wraps"] = is_roomy and self.wraps > 1
+        found = whole.search(rows, plan, levels, solver.LIKELIHOOD, self.prior)[0]
+        # A free choice of wraps can mislead the search, and clutter fits any wrap in part. So it stands only if it
+        # leaves just noise, and is likelier than no wrap.
+        if plan.settings["mixes_wraps"][0] and (np.abs(found.table["chirp"] + doppler) >= self.loops / 2).any():
+            plan.settings["mixes_wraps"] = False
+            slow = whole.search(rows, plan, levels, solver.LIKELIHOOD, self.prior)[0]
+            if found.summary["crowded"][0] or slow.summary["belief"][0] < found.summary["belief"][0]:
+                found = slow
+            plan.settings["mixes_wraps"] = found is not slow
 
         # Where the turns cannot tell a speed's wraps apart, its walk in range may. A wrong one splits the echo.
         for further in np.array([-1, 1]) * self.wraps * self.loops if self._is_split(found) else ():
