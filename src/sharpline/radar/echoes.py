@@ -30,6 +30,8 @@ FIDELITY = 1e-8
 NEAREST_BINS = 0.5
 #: Another wrap of the speed is ruled out if its best beam lacks this share of the power, and so many nats.
 SETTLED_SHARE, SETTLED = 0.05, 4.0
+#: An echo less probable than this is one that the search had no work left to remove.
+LEFTOVER = 0.1
 
 
 class Echoes(NamedTuple):
@@ -127,6 +129,7 @@ class EchoFitter:
         gaps = wrap(table["chirp"][:, None] - bins[:, 0], self.loops), table["decay"][:, None] - bins[:, 1]
         peak = np.hypot(*gaps).argmin(axis=1)
         own &= (peak[:, None] == cluster.peaks).any(axis=1) & (table["decay"] > NEAREST_BINS)
+        own &= table["probability"] > LEFTOVER
         return table[own], amplitude[own], peak[own], found.summary["crowded"].repeat(own.sum())
 
     def _is_split(self, found: Components) -> bool:
