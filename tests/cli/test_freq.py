@@ -78,6 +78,8 @@ def test_a_dask_scheduler_gives_the_local_answer(shell):
 def test_an_oscilloscope_export(shell, shared):
     path = shared / "formats/scope/rigol_DS2072A-1.csv"
     lines = shell.json("freq", path, "--column CH1")["results"][0]["components"]
+    assert all(0 <= line["frequency"] <= 100_000 for line in lines)
+    lines = [line for line in lines if not line["decay"]]  # the first sample lies before its edge, which is a transient
     square_wave = [(line["frequency"], line["amplitude"] / lines[0]["amplitude"]) for line in lines[:5]]
     np.testing.assert_allclose(square_wave, [(1000 * k, 1 / k) for k in range(1, 10, 2)], rtol=0.01)
 

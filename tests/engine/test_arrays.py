@@ -50,6 +50,24 @@ def test_awkward_noise_gives_no_certain_source_and_hides_none(spoil):
     assert np.nanmin(np.abs(sources.angle_deg - np.degrees(np.arcsin(-0.4))), axis=1).max() < 2
 
 
+@pytest.mark.parametrize(("snapshots", "snr_db"), [(6, -2), (40, -9), (200, -13)])
+def test_a_source_under_each_snapshots_noise_has_honest_errors(snapshots, snr_db):
+    rng = np.random.default_rng(snapshots)
+    sine = rng.uniform(-0.6, 0.6, (400, 1))
+    y = random_phases((400, snapshots, 1), rng) * arrivals(sine, 10)
+    sources = solve(y + 10 ** (-snr_db / 20) * complex_noise(y.shape, rng), max_count=1)
+    scores = np.abs(sources.angle_deg - np.degrees(np.arcsin(sine))) / sources.angle_std_deg
+    assert sources.count.mean() > 0.8 and 0.9 < np.mean(scores[sources.count == 1] < 2) < 0.99
+
+
+def test_a_pair_is_parted_though_its_second_eigenvalue_is_about_noises():
+    rng = np.random.default_rng(5)
+    sine = rng.uniform(-0.6, 0.6, (300, 1)) + np.array([0, 0.03])  # the second eigenvalue gains one noise power
+    for count in (1, 2):
+        y = random_phases((300, 60, count), rng) @ arrivals(sine[:, :count], 14)
+        assert np.mean(solve(y + complex_noise(y.shape, rng)).count == count) > (0.99 if count == 1 else 0.45)
+
+
 @pytest.mark.parametrize(("elements", "dead"), [(5, 1), (10, 9)])
 def test_a_dead_element_is_left_out_and_named(elements, dead):
     rng = np.random.default_rng(2)

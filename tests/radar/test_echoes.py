@@ -92,8 +92,8 @@ def test_one_transmitter_unwraps_by_the_walk_in_range_or_says_that_it_cannot():
 
 def test_six_reflectors_within_three_bins_are_placed_with_honest_errors():
     rng, scores, extra = np.random.default_rng(2), [], 0
-    for _ in range(12):
-        drawn = rng.uniform([4, -2, -45, -20, -15], [4 + 3 * BIN_M, 2, 45, 0, 15], (6, 5))
+    for _ in range(40):
+        drawn = rng.uniform([4, -1, -45, -20, -15], [4 + 3 * BIN_M, 1, 45, 0, 15], (6, 5))
         scene = [Reflector(r, v, a, 10 ** (db / 20) * random_phases((), rng), e) for r, v, a, db, e in drawn]
         cloud = point_cloud(simulate_cube(RAISED, scene, snr_db=10, seed=rng), RAISED)
         off = np.abs(coordinates(cloud)[:, None] - truth_of(scene))
@@ -102,7 +102,7 @@ def test_six_reflectors_within_three_bins_are_placed_with_honest_errors():
         nearest, placed = misfit.argmin(axis=0), misfit.min(axis=0) < 1
         scores += list((off[nearest, np.arange(6)] / std[nearest])[placed])
         extra += len(cloud) - placed.sum()
-    assert len(scores) >= 0.92 * 72 and extra <= 0.3 * 12
+    assert len(scores) >= 0.97 * 240 and extra <= 0.15 * 40
     assert (np.mean(np.array(scores) < 2, axis=0) > 0.86).all()
 
 

@@ -16,7 +16,7 @@ from sharpline.engine.model.space import angles, on_line, place_of, read_place, 
 from sharpline.engine.model.vectors import energy, squared
 from sharpline.engine.model.wander import straighten, wanders
 from sharpline.engine.posterior.bearings import angle_error
-from sharpline.engine.posterior.errors import log_amplitude_error
+from sharpline.engine.posterior.errors import log_amplitude_error, snapshot_widening
 from sharpline.engine.search.edits import append, clear, is_spent
 from sharpline.engine.state import CHIRP, DECAY, LOCATION, RANGE, SECTIONS, SEEN, SPEED, State
 
@@ -92,26 +92,26 @@ def drop_wander(s: State) -> None:
 
 
 @inner
-def _write_place(s: State, k: int, out: Any) -> None:
+def _write_place(s: State, k: int, out: Any, widening: float) -> None:
     settings, part, extent = s.settings, s.fit.parts[k], s.settings.extent
     if settings.is_spatial:
         out["location"], out["elevation"] = angles(settings, place_of(settings, part))
-        out["std"], out["elevation_std"] = angle_error(s, k, 0), angle_error(s, k, 1)
+        out["std"], out["elevation_std"] = widening * angle_error(s, k, 0), widening * angle_error(s, k, 1)
         out["rival"], out["rival_elevation"] = angles(settings, read_place(part.rival))
     else:
-        out["location"], out["std"] = part.theta[LOCATION] / extent, (part.blur or part.error[LOCATION]) / extent
+        out["location"] = part.theta[LOCATION] / extent
+        out["std"] = (part.blur or widening * part.error[LOCATION]) / extent
         out["rival"], out["elevation"], out["elevation_std"], out["rival_elevation"] = part.rival[0] / extent, 0, 0, 0
     # An echo has neither a decay nor a chirp, so their fields hold its range and speed, in bins.
     first, second, scale = (RANGE, SPEED, 1.0) if settings.is_patch else (DECAY, CHIRP, extent)
-    out["decay"], out["decay_std"] = part.theta[first] / scale, part.error[first] / scale
-    out["chirp"], out["chirp_std"] = part.theta[second] / scale**2, part.error[second] / scale**2
+    out["decay"], out["decay_std"] = part.theta[first] / scale, widening * part.error[first] / scale
+    out["chirp"], out["chirp_std"] = part.theta[second] / scale**2, widening * part.error[second] / scale**2
 
 
 @inner
 def write_component(s: State, k: int, out: Any, coefficients: NDArray) -> None:
     """Of the evaluated fit, whose errors have been measured, into a `COMPONENT`."""
     settings, part, slot = s.settings, s.fit.parts[k], s.settings.trend_slots + k
-    _write_place(s, k, out)
     out["bandwidth"], out["probability"] = 0.0, part.probability
     at_zero, square = math.exp(min(part.theta[DECAY] * loudest_time(s, part.theta[DECAY]), 100.0)), 1e-300
     for row in range(settings.rows):
@@ -122,6 +122,7 @@ def write_component(s: State, k: int, out: Any, coefficients: NDArray) -> None:
     out["amplitude_std"] = at_zero * math.hypot(direct / math.sqrt(settings.snapshots), size * relative)
     direct, relative = log_amplitude_error(s, k, 1j)
     out["phase_std"], out["coefficient_std"] = relative, at_zero * direct
+    _write_place(s, k, out, snapshot_widening(settings.snapshots, 2 * direct**2 / square))
 
 
 @inner

@@ -54,7 +54,8 @@ class FrequencyNetwork(Assisted):
         x = without_offset(data, problem)[:, 0]
         audible = np.abs(x).max(axis=1, keepdims=True) > 1e-13
         if not self._tapered:
-            (output,) = self.model.run(as_parts(unit_power(x)), problem.device, 4)
+            x = unit_power(x) * np.exp(-1j * np.angle(x[:, :1]))  # these layers do not commute with a change of phase
+            (output,) = self.model.run(as_parts(x), problem.device, 4)
             own = np.arange(output.shape[1]) / output.shape[1] - 0.5
             # The published head does not wrap, so its outermost points lack their neighbour's share. They are bridged.
             architecture = self.model.card.architecture

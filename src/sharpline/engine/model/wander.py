@@ -63,8 +63,13 @@ def straighten(s: State, part: Any) -> complex:
     level = theta[FURTHER] * mean**2 + cube * (mean**3 + m3) + square * m2
     curve, tilt = phase * (3 * mean + bend), phase * (3 * mean**2 + m4 / m2 - bend * skew)
     turns = phase * (mean**3 + m3 - bend * m2)
+    # A brief line's bend, carried on to the record's middle, could lead off the axis.
+    low, high, reach = s.settings.domain_low, s.settings.domain_high, s.settings.record_length - 2 * mean
+    is_on_axis = s.settings.period or low <= theta[LOCATION] + tilt + curve * reach <= high
+    if not is_on_axis or abs(theta[CHIRP] + 2 * curve) > high - low:
+        curve, tilt, turns = 0.0, tilt + curve * skew, turns + curve * m2
     theta[DECAY] += slope
     theta[CHIRP] += 2 * curve
-    theta[LOCATION] += tilt + curve * (s.settings.record_length - 2 * mean)
+    theta[LOCATION] += tilt + curve * reach
     theta[FURTHER] = theta[FURTHER + 1] = theta[FURTHER + 2] = 0.0
     return complex(slope * mean - level, math.tau * (turns - tilt * mean + curve * mean**2))

@@ -24,6 +24,15 @@ def error_variance(s: State) -> float:
 
 
 @inner
+def snapshot_widening(snapshots: int, noise_share: float) -> float:
+    """Of an error bar, when so much of each fitted amplitude's power is noise.
+
+    The curvature takes that for signal, though it blurs the place (Stoica and Nehorai, IEEE Trans. ASSP 38, 1990).
+    """
+    return 1 / max(1 - noise_share * (snapshots - 1) / snapshots, 1 / math.sqrt(snapshots))
+
+
+@inner
 def measure_errors(s: State) -> None:
     """Of every parameter, in `part.error`."""
     work, variance = s.work, error_variance(s)

@@ -10,6 +10,8 @@ from sharpline.engine.state import STRONG_ROWS
 
 #: An eigenvalue is signal if it passes the edge of noise's by so many Tracy-Widom scales, which noise does at 1e-4.
 EDGE_SCALES = 2.0
+#: The next is searched too if it passes so many, as its direction may show a source that its size does not.
+DOUBTFUL_SCALES = -2.0
 #: So many rows must be left to tell the noise's level, unless there are twice as many snapshots as elements.
 FEWEST_NOISE_ROWS = 8
 #: Mild correlation raises that edge by up to this factor.
@@ -23,6 +25,7 @@ class Ambient(NamedTuple):
     """Each field is (batch,)."""
 
     rank: NDArray[np.intp]  #: how many rows are signal; 0 also where the rows cannot tell
+    searched: NDArray[np.intp]  #: those, and a doubtful one
     noise_power: NDArray[np.float64]
     roughness: NDArray[np.float64]  #: the variance of the noise's eigenvalues over white noise's; 1 if it is white
     kurtosis: NDArray[np.float64]  #: by this factor, an unsteady level makes the snapshots count for fewer
@@ -40,7 +43,8 @@ def assess(rows: NDArray, snapshots: int, kurtosis: NDArray) -> Ambient:
     energy, elements, rank = np.vecdot(rows, rows).real, rows.shape[2], np.arange(rows.shape[1])
     noise = np.cumsum(energy[:, ::-1], axis=1)[:, ::-1] / ((snapshots - rank) * (elements - rank))
     a, b = np.sqrt(snapshots - rank), np.sqrt((elements - rank) * kurtosis[:, None])
-    edge = noise * ((a + b) ** 2 + EDGE_SCALES * (a + b) * (1 / a + 1 / b) ** (1 / 3))
+    scale = noise * (a + b) * (1 / a + 1 / b) ** (1 / 3)
+    edge = noise * (a + b) ** 2 + EDGE_SCALES * scale
     found = np.argmax(energy <= edge, axis=1)
     # Each eigenvalue against the mean of those under it, so that equal ones do not hide each other.
     clear = np.max((rank[:-1] + 1) * (energy[:, :-1] > MILD * edge[:, 1:]) * (rank[:-1] < found[:, None]), axis=1)
@@ -51,7 +55,9 @@ def assess(rows: NDArray, snapshots: int, kurtosis: NDArray) -> Ambient:
     roughness = np.where(is_rough, np.maximum(scatter * snapshots / (elements - found), 1.01), 1.0)
     trusted = (snapshots >= 2 * elements) | (len(rank) - found >= np.maximum(found, FEWEST_NOISE_ROWS))
     trusted &= found <= STRONG_ROWS
-    return Ambient(found * trusted, power, np.where(trusted, roughness, 1.0), kurtosis)
+    is_doubtful = (energy > edge + (DOUBTFUL_SCALES - EDGE_SCALES) * scale)[np.arange(len(rows)), found]
+    searched = found + (is_doubtful & ~is_rough & (found > 0) & (found < min(STRONG_ROWS, len(rank) - 2)))
+    return Ambient(found * trusted, searched * trusted, power, np.where(trusted, roughness, 1.0), kurtosis)
 
 
 def may_be_unequal(rows: NDArray, ambient: Ambient) -> NDArray[np.bool_]:

@@ -60,7 +60,7 @@ def _solve_working(
             parts.append(_solve_alike(rows[one], white, own, _posed(problem, one), depth, prior, variance))
             members.append(np.array([n]))
             is_plain[n] = False
-    kinds = 4 * noise.rank + 2 * (noise.roughness > 1) * (noise.rank == 0) + changed
+    kinds = 4 * noise.searched + 2 * (noise.roughness > 1) * (noise.rank == 0) + changed
     for kind in np.unique(kinds[is_plain]).tolist():
         members.append(group := np.flatnonzero(is_plain & (kinds == kind)))
         data = rows[group]
@@ -79,7 +79,7 @@ def _solve_alike(
     variance: NDArray | None = None,
 ) -> Components:
     """Scenes go through their signal subspace, if that stands out and can hold the count."""
-    rank = noise.rank[0]
+    rank = noise.searched[0]
     if rank and (problem.count or 0) <= problem.sampling.identifiable(rank):
         located = subspace.locate(searched, noise, problem, depth, prior, variance)
     elif noise.roughness[0] > 1 and not problem.count:  # any beam of such noise would pass for a source

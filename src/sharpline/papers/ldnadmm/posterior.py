@@ -45,7 +45,7 @@ def marginals(y: NDArray, count: int, noise_power: float, zero_phase: bool) -> N
         energy = 2 * (turns[:, None, None] * (atoms.conj().T @ atoms)).real / noise_power
         scaled_bessel = i0e(np.arange(0, 2 * np.abs(beams).max() + 1, 1 / 16))
         weights = np.zeros((len(y), 2, len(GRID_DEG)))
-        _sum_pairs(beams, turns, energy, zero_phase, scaled_bessel, weights)
+        _sum_pairs(beams, turns, energy, zero_phase, scaled_bessel, np.empty(energy.shape), weights)
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
@@ -65,18 +65,23 @@ def zero_phase_signal(y: NDArray, count: int, noise_power: NDArray) -> NDArray[n
 
 @kernel
 def _sum_pairs(
-    beams: NDArray, turns: NDArray, energy: NDArray, zero_phase: bool, scaled_bessel: NDArray, weights: NDArray
+    beams: NDArray,
+    turns: NDArray,
+    energy: NDArray,
+    zero_phase: bool,
+    scaled_bessel: NDArray,
+    match: NDArray,
+    weights: NDArray,
 ) -> None:
-    """`scaled_bessel[n]` is `exp(-x) I0(x)` at `x = n / 16`."""
+    """`scaled_bessel[n]` is `exp(-x) I0(x)` at `x = n / 16`. `match` is room to work in, shaped like `energy`."""
     cells = beams.shape[1]
-    match = np.empty(energy.shape)
     for trial in range(len(beams)):
         best = -np.inf
         for step in range(len(turns)):
-            turned = beams[trial] * turns[step].conjugate()
+            turn = turns[step].conjugate()
             for i in range(cells):
                 for k in range(i + 1, cells):
-                    total = beams[trial, i] + turned[k]
+                    total = beams[trial, i] + turn * beams[trial, k]
                     match[step, i, k] = total.real if zero_phase else math.sqrt(total.real**2 + total.imag**2)
                     best = max(best, match[step, i, k] - energy[step, i, k])
         for step in range(len(turns)):
