@@ -14,10 +14,11 @@ from typing import Any
 from numba.core import event
 
 _HELPER = """
-import gc, importlib, pickle, sys
+import gc, importlib, os, pickle, sys
 gc.disable()
 sys.path[:], module, name = pickle.load(sys.stdin.buffer)
 getattr(importlib.import_module(module), name).compile(pickle.load(sys.stdin.buffer))
+os._exit(0)  # freeing the compiler's objects one by one would take a second
 """
 _MESSAGE = "sharpline: compiling for this machine, once"
 
