@@ -71,8 +71,9 @@ def _columns(labels: Sequence[Any], result: Estimates, periods: bool) -> list[ND
     shown = np.arange(values[0].shape[1]) < np.maximum(result.count, 1)[:, None]
     signal, values = shown.nonzero()[0], [each[shown] for each in values]
     tags = tags_of_batch(result)
-    kinds, kind = np.unique(np.transpose([*tags.values()]), axis=0, return_inverse=True)
-    notes = np.array([", ".join(compress(tags, holds)) for holds in kinds], object)[kind.ravel()]
+    holds = np.transpose([*tags.values()])
+    _, firsts, kind = np.unique(holds @ 2 ** np.arange(len(tags)), return_index=True, return_inverse=True)
+    notes = np.array([", ".join(compress(tags, holds[first])) for first in firsts], object)[kind]
     own = [getattr(result, name)[signal] for name in signal_fields(result)]
     return [np.array(labels)[signal], *values[:_LEADING], *own, *values[_LEADING:], notes[signal]]
 

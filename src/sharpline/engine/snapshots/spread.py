@@ -6,7 +6,6 @@ is one broad component instead, if a Gaussian spread of the same moments explain
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components
 
 from sharpline.core.aperture import Aperture
 from sharpline.core.problem import Components, Problem
@@ -20,6 +19,8 @@ HALF_POWER = 2.355  # widths per standard deviation
 
 
 def merge_spread(found: Components, rows: NDArray, problem: Problem) -> Components:
+    from scipy.sparse.csgraph import connected_components  # slow to import
+
     sampling = problem.sampling
     for n in np.flatnonzero(np.sum(~np.isnan(found.location), axis=1) >= FEWEST).tolist():
         present = np.flatnonzero(~np.isnan(found.location[n]))
