@@ -14,7 +14,7 @@ from sharpline.core.view import bearings, unit_vectors
 
 GRID, RING = sl.SensorArray.rectangular(4, 4), sl.SensorArray.circular(12, 0.9)
 ELL = sl.SensorArray([(k / 2, 0, 0) for k in range(7)] + [(0, 0, k / 2) for k in range(1, 7)], wavelength=1)
-TRIALS, PAIRS = 4000, 100
+TRIALS, PAIRS = 4000, 200
 
 
 def _observed(array, azimuth, elevation, snr_db, snapshots=1):

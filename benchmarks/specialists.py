@@ -1,6 +1,7 @@
 """Decaying lines and irregular times, beside the tools that are made for them."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import hlsvdpropy
@@ -19,6 +20,11 @@ TRIALS, STARS, SAMPLES = 500, 300, 256
 
 def _hlsvd(x, count):
     return hlsvdpropy.hlsvd(x, count, 1.0)[2]
+
+
+def _harminv(x, count):
+    with ThreadPoolExecutor() as pool:  # each signal is a process of its own, and a slow one
+        return list(pool.map(partial(peers.harminv, count=count), x))
 
 
 def _padded(rows, count):
@@ -42,7 +48,7 @@ def decaying_lines():
         "`periodogram`, told the count": lambda x: ours(x, count=3, method="periodogram").frequency,
     }
     if shutil.which("harminv"):
-        methods["harminv, told the count"] = lambda x: _padded([peers.harminv(row, 3) for row in x], 3)
+        methods["harminv, told the count"] = lambda x: _padded(_harminv(x, 3), 3)
     for label, method in methods.items():
         missed = [metrics.missed_lines(method(x), bins / SAMPLES, 0.25 / SAMPLES).mean() for x in noisy]
         with threadpool_limits(1):
