@@ -57,11 +57,11 @@ def command(*arguments, repeats=3, environment=None):
 
 def _watch(process):
     """Follow the high-water mark in /proc, as a child's resource usage would include this process's own."""
-    peak, status = np.nan, Path(f"/proc/{process.pid}/status")
+    peak, status, start = np.nan, Path(f"/proc/{process.pid}/status"), time.perf_counter()
     while process.poll() is None:
         if os.path.exists(status) and "VmHWM" in (text := status.read_text()):
             peak = int(text.split("VmHWM:")[1].split()[0]) / 1e3
-        time.sleep(0.005)
+        time.sleep(0.005 * max(time.perf_counter() - start, 1))  # looking often takes time from a busy core
     return peak
 
 
