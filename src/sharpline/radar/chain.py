@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +28,8 @@ from sharpline.radar.optics import Optics
 from sharpline.radar.points import PointCloud
 
 ConfigLike = RadarConfig | str | os.PathLike[str]
+#: Found ahead of the caller, so that no thread waits for another's frame.
+FRAMES_PER_THREAD = 4
 
 
 def point_cloud(data: RadarData, config: ConfigLike, **options: Any) -> PointCloud:
@@ -85,28 +87,33 @@ def stream_points(
         fitter = EchoFitter(optics, aperture, loops, posed.false_alarm, remove_static, chosen.prior, effort)
     options = {"count": count, "max_count": max_count, "false_alarm": false_alarm, "workers": workers, "device": device}
     threads = worker_count(workers)
+
+    def cloud_of(index: int, pool: Executor | None = None) -> PointCloud:
+        cells = detect(recording[index], optics, cfar_false_alarm=cfar_false_alarm, remove_static=remove_static)
+        if is_joint:
+            in_sector = fov_deg is not None or elevation_deg is not None
+            points = _joint_points(_wanted(fitter.fit(cells, pool), fitter, in_sector, max_count), cells, fitter)
+        else:
+            points = _cell_points(cells, optics, fov_deg is None, method=method, fov_deg=sector[0], **options)
+        points["range_m"] -= recording.config.range_bias_m
+        order = np.lexsort((points["angle_deg"], points["range_m"]))
+        return PointCloud(
+            frame=np.full(order.size, recording.numbers[index]),
+            **{field: values[order] for field, values in points.items()},
+            method=chosen.name,
+            map=replace(cells.map, frame=int(recording.numbers[index])),
+            has_elevation=optics.has_elevation,
+            frame_period_s=(recording.config.frame_period_ms or np.nan) / 1000,
+            capture_notes=recording.notes + optics.notes + _swap_notes(cells),
+        )
+
     with ThreadPoolExecutor(threads) as pool:
-        for block in blocks(len(recording), "frames", largest=1, show=progress):
-            cells = detect(
-                recording[block.start], optics, cfar_false_alarm=cfar_false_alarm, remove_static=remove_static
-            )
-            if is_joint:
-                echoes = fitter.fit(cells, pool if threads > 1 else None)
-                echoes = _wanted(echoes, fitter, fov_deg is not None or elevation_deg is not None, max_count)
-                points = _joint_points(echoes, cells, fitter)
-            else:
-                points = _cell_points(cells, optics, fov_deg is None, method=method, fov_deg=sector[0], **options)
-            points["range_m"] -= recording.config.range_bias_m
-            order = np.lexsort((points["angle_deg"], points["range_m"]))
-            yield PointCloud(
-                frame=np.full(order.size, recording.numbers[block.start]),
-                **{field: values[order] for field, values in points.items()},
-                method=chosen.name,
-                map=replace(cells.map, frame=int(recording.numbers[block.start])),
-                has_elevation=optics.has_elevation,
-                frame_period_s=(recording.config.frame_period_ms or np.nan) / 1000,
-                capture_notes=recording.notes + optics.notes + _swap_notes(cells),
-            )
+        for block in blocks(len(recording), "frames", largest=FRAMES_PER_THREAD * threads, show=progress):
+            indices = range(len(recording))[block]
+            if is_joint and len(indices) >= threads > 1:
+                yield from pool.map(cloud_of, indices)
+            else:  # the threads share each frame
+                yield from (cloud_of(index, pool if threads > 1 else None) for index in indices)
 
 
 def as_config(config: ConfigLike) -> RadarConfig:

@@ -1,5 +1,6 @@
 """Fitting each cluster of detections jointly in range, speed, azimuth and elevation."""
 
+import math
 from concurrent.futures import Executor
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -21,9 +22,9 @@ from sharpline.radar.optics import Optics
 #: Echoes in one patch, those that leak in from beside it included.
 CAPACITY = 12
 #: Clutter has no end of echoes, so a frame has a budget of work, as `state.SETTINGS` counts it: so much per sample.
-FRAME_WORK = 160
+FRAME_WORK = 80
 #: Per channel: the least for a frame and for a patch, and that at which a patch can afford a bin more to each side.
-LEAST_FRAME_WORK, LEAST_PATCH_WORK, ROOMY_WORK = 3 * 2**20, 2**16, 3 * 2**17
+LEAST_FRAME_WORK, LEAST_PATCH_WORK, ROOMY_WORK = 3 * 2**19, 5 * 2**12, 3 * 2**16
 #: A patch's atoms are true to this share of their energy.
 FIDELITY = 1e-8
 #: Nearer than so many range bins lies the ADC's offset.
@@ -71,7 +72,9 @@ class EchoFitter:
         clusters = cluster_peaks(bins, self.loops)
         budgets = self._budgets(cells, clusters)
         parts = (pool.map if pool else map)(partial(self._fit_cluster, cells, bins), clusters, budgets)
-        table, amplitude, peak, crowded = map(np.concatenate, zip(nothing, *parts, strict=True))
+        table, amplitude, peak, crowded = (
+            np.concatenate(fields, dtype=fields[0].dtype) for fields in zip(nothing, *parts, strict=True)
+        )
         wraps = np.where(self._is_unwrapped(table, amplitude**2 / cells.floor[peak]), self.wraps, 1)
         wraps[np.abs(table["chirp"]) > self.wraps * self.loops / 2 + 1] = 3 * self.wraps
         return Echoes(table, amplitude, peak, crowded, wraps)
@@ -81,7 +84,7 @@ class EchoFitter:
         needs = [sum(max(cells.snr_db[peak], 5.0) for peak in cluster.peaks) for cluster in clusters]
         total = self.effort * max(FRAME_WORK * cells.spectrum.size, LEAST_FRAME_WORK * len(self.aperture))
         least = self.effort * LEAST_PATCH_WORK * len(self.aperture)
-        return [min(max(total * need / sum(needs), least), total / 2) for need in needs]
+        return [max(total * need / sum(needs), least) for need in needs]
 
     def _is_unwrapped(self, table: NDArray, snr: NDArray) -> NDArray[np.bool_]:
         """Whether each echo, alone, would fit clearly worse at every other wrap of its speed."""
@@ -134,8 +137,9 @@ class EchoFitter:
 
     def _is_split(self, found: Components) -> bool:
         """Whether the strongest echo has another in its own cell and direction, though the patch is no clutter."""
-        table = found.table[0, ~np.isnan(found.location[0])]
-        if len(table) < 2 or self.loops == 1 or found.summary["crowded"][0]:
+        if self.loops == 1 or found.summary["crowded"][0]:
+            return False
+        if len(table := found.table[0, ~np.isnan(found.location[0])]) < 2:
             return False
         top, waves = table["power"].argmax(), self.aperture.waves(table["location"], table["elevation"])
         is_near = np.hypot(table["decay"] - table["decay"][top], table["chirp"] - table["chirp"][top]) < 1.5
@@ -156,7 +160,7 @@ def _without_noise(data: NDArray, noise_power: float) -> NDArray:
     """The principal components of a patch (channels, ...) that stand well over the largest of noise."""
     flat = data.reshape(len(data), -1)
     energy, vectors = np.linalg.eigh(flat @ flat.conj().T)
-    vectors = vectors[:, energy >= min(2 * noise_power * np.sum(np.sqrt(flat.shape)) ** 2, energy[-1])]
+    vectors = vectors[:, energy >= min(2 * noise_power * sum(map(math.sqrt, flat.shape)) ** 2, energy[-1])]
     return (vectors @ (vectors.conj().T @ flat)).reshape(data.shape)
 
 
