@@ -50,7 +50,8 @@ def six_targets(fastest, gain_error=0.0, method="auto"):
         found, std = (np.column_stack([getattr(cloud, name) for name in names]) for names in (FIELDS, ERRORS))
         off = np.abs(found[:, None] - truth)
         misfit = (off / tolerance).max(axis=2)
-        nearest, placed = misfit.argmin(axis=0), misfit.min(axis=0) < 1
+        nearest = misfit.argmin(axis=0)
+        placed = (misfit.min(axis=0) < 1) & (misfit.argmin(axis=1)[nearest] == np.arange(6))  # a point serves once
         scores += list((off[nearest, np.arange(6)] < 2 * std[nearest])[placed])
         extra += len(cloud) - placed.sum()
     return [len(scores) / (6 * FRAMES), extra / FRAMES, *np.mean(scores, axis=0)]
