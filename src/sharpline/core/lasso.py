@@ -88,9 +88,8 @@ def _iterate(
                 image, old, own = samples[k & 1, row], samples[1 - (k & 1), row], residual[row]
                 set_zero(image)
                 add_product(image, x[row], forward)
-                for m in range(
-                    old.shape[1]
-                ):  # the old image has served after this, so the new residual is formed in it
+                # The old image has served after this, so the new residual is formed in it.
+                for m in range(old.shape[1]):
                     old[0, m] = y[row, 0, m] - image[0, m] - steps[1, k] * (image[0, m] - old[0, m])
                     old[1, m] = 0 if is_real else y[row, 1, m] - image[1, m] - steps[1, k] * (image[1, m] - old[1, m])
                 add_product(old, own, feedback)
