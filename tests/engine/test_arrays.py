@@ -60,6 +60,14 @@ def test_a_source_under_each_snapshots_noise_has_honest_errors(snapshots, snr_db
     assert sources.count.mean() > 0.8 and 0.9 < np.mean(scores[sources.count == 1] < 2) < 0.99
 
 
+def test_error_bars_over_many_snapshots_allow_for_errors_of_the_channels():
+    rng = np.random.default_rng(6)
+    sine = rng.uniform([-0.5, 0.2], [-0.2, 0.5], (500, 2))
+    y = complex_noise((500, 80, 2), rng) @ (arrivals(sine, 8) * (1 + 0.03 * complex_noise((500, 1, 8), rng)))
+    sources = solve(y + 0.1 * complex_noise(y.shape, rng), max_count=2)
+    assert np.mean(np.abs(sources.angle_deg - np.degrees(np.arcsin(sine))) < 2 * sources.angle_std_deg) > 0.925
+
+
 def test_a_pair_is_parted_though_its_second_eigenvalue_is_about_noises():
     rng = np.random.default_rng(5)
     sine = rng.uniform(-0.6, 0.6, (300, 1)) + np.array([0, 0.03])  # the second eigenvalue gains one noise power

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sharpline.core.problem import Components, Problem
+from sharpline.core.ragged import count_of
 from sharpline.core.snapshots import compress
 from sharpline.engine import whole
 from sharpline.engine.model.prior import Prior
@@ -53,6 +54,8 @@ def _solve_working(
 ) -> Components:
     """`levelled` are the orthogonal rows to search, which differ from the data's `rows` in the scenes `changed`."""
     parts, members, is_plain = [], [], np.ones(len(rows), bool)
+    if problem.count:
+        noise = noise._replace(searched=np.where(noise.rank < problem.count, noise.searched, noise.rank))
     for n in np.flatnonzero(ambient.may_be_unequal(levelled, noise)).tolist():
         one = slice(n, n + 1)
         if unequal := ambient.unequal_levels(levelled[one], noise.scenes(one), problem.snapshots):
@@ -97,7 +100,14 @@ def _solve_alike(
         found.table[name] = located.table[name]
     found.summary["crowded"] = located.summary["crowded"]
     found = _doubted(found)
-    return spread.merge_spread(found, rows, problem) if rank > 2 and problem.count is None else found
+    found = spread.merge_spread(found, rows, problem) if rank > 2 and problem.count is None else found
+    # A doubtful row that brings no source is noise. It would dilute the channels' errors, and narrow the error bars.
+    if (idle := np.flatnonzero((noise.rank < rank) & (count_of(located.location) <= noise.rank))).size:
+        sure = noise.scenes(idle)._replace(searched=noise.rank[idle])
+        again = _solve_alike(rows[idle], searched[idle], sure, _posed(problem, idle), depth, prior, variance)
+        agrees = count_of(again.location) == count_of(found.location[idle])  # the count is that of more evidence
+        return found.with_signals(idle[agrees], Components._make(field[agrees] for field in again))
+    return found
 
 
 def _doubted(found: Components) -> Components:
